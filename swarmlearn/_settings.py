@@ -88,6 +88,73 @@ class Settings(ABC):
         return f"Did you mean {close[0]}?" if close else f"It has: {', '.join(names) or 'none'}."
 
 
+def _make_dataclass(cls: Any) -> None:
+    annotations, inherited = dict(inspect.get_annotations(cls)), {}
+    for base in reversed(cls.__mro__[1:]):
+        inherited |= (
+            {f.name: f for f in dataclasses.fields(base)} if issubclass(base, Settings) else {}
+        )
+    own = dict(vars(cls))
+    computed = {n for n in inherited if inspect.isdatadescriptor(inspect.getattr_static(cls, n, 0))}
+    computed |= {n for n in inherited if isinstance(own.get(n), functools.cached_property)}
+    defaults = {}
+    for name in (annotations.keys() | inherited.keys()) & own.keys() - computed:
+        value = own[name]
+        if isinstance(value, dataclasses.Field) or "ClassVar" in str(annotations.get(name)):
+            continue
+        # A bare dataclass would ignore `gravity = 1.6`, and refuse a list as a default.
+        options: dict[str, Any] = {}
+        if name in inherited:
+            annotations.setdefault(name, inherited[name].type)
+            options = {"kw_only": inherited[name].kw_only, "repr": inherited[name].repr}
+        defaults[name] = value
+        factory = functools.partial(copy.deepcopy, value)
+        setattr(cls, name, dataclasses.field(default_factory=factory, **options))
+    cls.__annotations__ = annotations
+    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True, match_args=False)
+    for name, value in defaults.items():
+        setattr(cls, name, value)
+    for name in computed:
+        cls.__dataclass_fields__.pop(name, None)
+    for field in dataclasses.fields(cls):
+        field.type = _resolved(field.type, cls)
+
+
+def _resolved(annotation: Any, cls: type) -> Any:
+    """Return the type behind an annotation in quotes, or Any where it is not defined yet."""
+    if not isinstance(annotation, str):
+        return annotation
+    try:
+        return eval(annotation, vars(sys.modules[cls.__module__]))
+    except (NameError, KeyError, AttributeError, TypeError):
+        return Any
+
+
+def _default(field: dataclasses.Field[Any]) -> Any:
+    return (
+        field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+    )
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and (value.flags.writeable or value.base is not None):
+        value = value.copy()
+        value.flags.writeable = False
+    elif type(value) in (list, tuple):
+        return tuple(map(_frozen, value))
+    return value
+
+
+def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return np.array_equal(one, other)
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, Settings) and type(one) is type(other):
+        return _same(tuple(one._settings().values()), tuple(other._settings().values()))
+    return bool(one == other)
+
+
 class Frozen(Settings):
     """Settings that never change, arrays included: the base of environments, policies and agents.
 
@@ -132,74 +199,3 @@ class Frozen(Settings):
     def _check_settings(self) -> None:
         super()._check_settings()
         self.__setstate__(self._settings())
-
-
-def _make_dataclass(cls: Any) -> None:
-    annotations, inherited = dict(inspect.get_annotations(cls)), {}
-    for base in reversed(cls.__mro__[1:]):
-        inherited |= (
-            {f.name: f for f in dataclasses.fields(base)} if issubclass(base, Settings) else {}
-        )
-    own = dict(vars(cls))
-    computed = {n for n in inherited if inspect.isdatadescriptor(inspect.getattr_static(cls, n, 0))}
-    computed |= {n for n in inherited if isinstance(own.get(n), functools.cached_property)}
-    defaults = {}
-    for name in (annotations.keys() | inherited.keys()) & own.keys() - computed:
-        value = own[name]
-        if isinstance(value, dataclasses.Field) or "ClassVar" in str(annotations.get(name)):
-            continue
-        # A bare dataclass would ignore `gravity = 1.6`, and refuse a list as a default.
-        options: dict[str, Any] = {}
-        if name in inherited:
-            annotations.setdefault(name, inherited[name].type)
-            options = {"kw_only": inherited[name].kw_only, "repr": inherited[name].repr}
-        defaults[name] = value
-        factory = functools.partial(_own_copy, value)
-        setattr(cls, name, dataclasses.field(default_factory=factory, **options))
-    cls.__annotations__ = annotations
-    dataclasses.dataclass(cls, init=False, repr=False, eq=False, kw_only=True, match_args=False)
-    for name, value in defaults.items():
-        setattr(cls, name, value)
-    for name in computed:
-        cls.__dataclass_fields__.pop(name, None)
-    for field in dataclasses.fields(cls):
-        field.type = _resolved(field.type, cls)
-
-
-def _resolved(annotation: Any, cls: type) -> Any:
-    """Return the type behind an annotation in quotes, or Any where it is not defined yet."""
-    if not isinstance(annotation, str):
-        return annotation
-    try:
-        return eval(annotation, vars(sys.modules[cls.__module__]))
-    except (NameError, KeyError, AttributeError, TypeError):
-        return Any
-
-
-def _own_copy(default: Any) -> Any:
-    return default if isinstance(default, Frozen) else copy.deepcopy(default)
-
-
-def _default(field: dataclasses.Field[Any]) -> Any:
-    return (
-        field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-    )
-
-
-def _frozen(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and (value.flags.writeable or value.base is not None):
-        value = value.copy()
-        value.flags.writeable = False
-    elif type(value) in (list, tuple):
-        return tuple(map(_frozen, value))
-    return value
-
-
-def _same(one: Any, other: Any) -> bool:
-    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
-        return np.array_equal(one, other)
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(_same, one, other))
-    if isinstance(one, Settings) and type(one) is type(other):
-        return _same(tuple(one._settings().values()), tuple(other._settings().values()))
-    return bool(one == other)
