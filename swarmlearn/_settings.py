@@ -15,20 +15,33 @@ from ._arguments import checked
 from ._hooks import check_hooks
 
 
+class _SignatureOfSettings:
+    """Lets help() and editors list a class's settings as its arguments."""
+
+    def __get__(self, instance: object, cls: Any) -> inspect.Signature | None:
+        if instance is not None or cls.__init__ is not Settings.__init__:
+            return None
+        kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
+        parameters = []
+        for field in sorted(dataclasses.fields(cls), key=lambda field: field.kw_only):
+            default = inspect.Parameter.empty if _missing(_default(field)) else _default(field)
+            parameters.append(inspect.Parameter(field.name, kinds[field.kw_only], default=default))
+        return inspect.Signature(parameters)
+
+
+@dataclasses.dataclass(init=False, repr=False, eq=False)
 @dataclass_transform(kw_only_default=True, field_specifiers=(dataclasses.field,))
 class Settings(ABC):
     """An object whose annotated class attributes are its constructor's arguments."""
 
-    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]] = {}
+    __signature__ = _SignatureOfSettings()
     _hooks: ClassVar[tuple[str, ...]] = ()  # overrides of these must take the same arguments
     _mistaken_names: ClassVar[dict[str, str]] = {}  # other libraries' names for our hooks
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        # A class that comes back from a pickle is first made empty, then filled in.
-        if "__dataclass_fields__" not in vars(cls):
-            check_hooks(cls)
-            _make_dataclass(cls)
+        check_hooks(cls)
+        _make_dataclass(cls)
 
     def __init__(self, *positional: Any, **given: Any) -> None:
         owner, fields = type(self).__name__, {f.name: f for f in dataclasses.fields(self)}
@@ -42,7 +55,7 @@ class Settings(ABC):
             raise TypeError(f"{owner} has no setting {name!r}. {self._advice(name)}")
         for name, field in fields.items():
             value = given[name] if name in given else _default(field)
-            if value is dataclasses.MISSING:
+            if _missing(value):
                 raise TypeError(f"{owner} needs {name}. Pass it, or set it in the class.")
             vars(self).setdefault(name, value)
         self._check_settings()
@@ -130,10 +143,12 @@ def _resolved(annotation: Any, cls: type) -> Any:
         return Any
 
 
-def _default(field: dataclasses.Field[Any]) -> Any:
-    return (
-        field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-    )
+def _default(field: Any) -> Any:
+    return field.default if _missing(field.default_factory) else field.default_factory()
+
+
+def _missing(value: object) -> bool:
+    return isinstance(value, type(dataclasses.MISSING))  # `is` fails on a class sent to a worker
 
 
 def _frozen(value: Any) -> Any:
