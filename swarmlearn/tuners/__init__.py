@@ -1,1 +1,25 @@
-__all__: list[str] = []
+"""Tuners, which search for the settings of anything that can be scored."""
+
+from .acquisition import expected_improvement
+from .bayesian import BayesianTuner
+from .gaussian_process import GaussianProcess
+from .parameters import Choice, Integer, Real
+from .random_tuner import RandomTuner
+from .result import TunerResult
+from .space import Space
+from .tuner import HyperTuner
+from .two_stage import TwoStageTuner
+
+__all__ = [
+    "BayesianTuner",
+    "Choice",
+    "GaussianProcess",
+    "HyperTuner",
+    "Integer",
+    "RandomTuner",
+    "Real",
+    "Space",
+    "TunerResult",
+    "TwoStageTuner",
+    "expected_improvement",
+]
