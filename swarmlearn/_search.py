@@ -2,9 +2,11 @@
 
 import copy
 import math
+import sys
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, Literal, Self
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +34,7 @@ class Ledger:
         self.best_score = math.nan
         self.stop_reason: StopReason | None = None
         self.in_hook = False
+        self._lowest, self._highest, self._scanned = math.inf, -math.inf, 0
 
     def record(self, candidates: Any, scores: Scores) -> None:
         """Book one round of scores, keep a copy of a new leader, and decide whether to stop."""
@@ -55,17 +58,26 @@ class Ledger:
 
     def finite(self, scores: Scores) -> Scores:
         """Return `scores` with NaN and infinities moved to just beyond all the finite ones."""
-        if np.isfinite(scores).all():
+        if math.isfinite(scores[scores.argmin()]) and math.isfinite(scores[scores.argmax()]):
             return scores
-        seen = self.scores[: self.spent]
-        seen = seen[np.isfinite(seen)]
-        low, high = (seen.min(), seen.max()) if len(seen) else (0.0, 0.0)
+        fresh = self.scores[self._scanned : self.spent]
+        fresh, self._scanned = fresh[np.isfinite(fresh)], self.spent
+        self._lowest = float(fresh.min(initial=self._lowest))
+        self._highest = float(fresh.max(initial=self._highest))
+        low, high = (self._lowest, self._highest) if self._lowest < math.inf else (0.0, 0.0)
         margin = max(0.1 * high - 0.1 * low, 1e-9 * abs(low), 1e-9 * abs(high)) or 1.0
-        return np.nan_to_num(scores, nan=low - margin, neginf=low - margin, posinf=high + margin)
+        below, above = (
+            max(low - margin, -sys.float_info.max),
+            min(high + margin, sys.float_info.max),
+        )
+        return np.nan_to_num(scores, nan=below, neginf=below, posinf=above)
 
 
 class Search(Settings):
     """The common base of :class:`Optimizer` and :class:`HyperTuner`."""
+
+    if TYPE_CHECKING:  # not a setting: it comes with the running copy
+        rng: np.random.Generator = field(init=False)
 
     @abstractmethod
     def ask(self) -> Any:
@@ -124,8 +136,8 @@ class Search(Settings):
     @property
     def _books(self) -> Ledger:
         try:
-            return vars(self)["_ledger"]  # type: ignore[no-any-return]
-        except KeyError:
+            return self._ledger  # type: ignore[attr-defined, no-any-return]
+        except AttributeError:
             raise RuntimeError(
                 f"This {type(self).__name__} has not started. start() returns the running copy:"
                 " search = method.start(...), then search.ask()."

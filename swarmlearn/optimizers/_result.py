@@ -1,0 +1,40 @@
+"""What an optimizer found."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._search import Scores, StopReason
+from ._objective import Vector
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OptimizerResult:
+    """The outcome of a search. Scores are in the objective's own sign.
+
+    Attributes:
+        best: The best candidate that was scored, of shape (dimension,).
+        best_score: Its score.
+        history: The best score so far after each evaluation, of shape (evaluations,).
+        evaluations: How many candidates were scored.
+        generations: How many batches they came in.
+        nan_count: How many of the scores were NaN.
+        stop_reason: "budget", "target", "patience" or "callback"; None if it has not stopped.
+        seed: The seed that repeats this search, even if none was given.
+        minimize: Whether lower scores were better.
+        optimizer: The copy that ran, with its state. None in a result loaded from a file.
+
+    >>> result = sl.PSO().minimize(sl.functions.Sphere(), evaluations=103, seed=0)
+    >>> result.evaluations, result.history.shape, result.stop_reason
+    (103, (103,), 'budget')
+    """
+
+    best: Vector
+    best_score: float
+    history: Scores = field(repr=False)
+    evaluations: int
+    generations: int
+    nan_count: int
+    stop_reason: StopReason | None
+    seed: int
+    minimize: bool
+    optimizer: Any = field(default=None, repr=False)

@@ -1,0 +1,164 @@
+"""Standard functions to minimize, each with its usual bounds and a known optimum of 0."""
+
+import functools
+from abc import abstractmethod
+from dataclasses import field
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._arguments import Count, Range, Seed, check_size
+from .._search import Scores
+from .._settings import Frozen
+from ._objective import Population, Vector
+
+__all__ = ["Ackley", "Ellipsoid", "Function", "Griewank", "Rastrigin", "Rosenbrock", "Sphere"]
+
+
+class Function(Frozen):
+    """A test function, which any optimizer takes as a :class:`~swarmlearn.Task`.
+
+    Most have their optimum at the centre of the box, which flatters a method that drifts there.
+    Compare methods on shifted ones.
+
+    Args:
+        dimension: The number of coordinates.
+        shift_seed: If given, the optimum moves to a random place in the middle 80% of the box.
+            The same seed gives the same place.
+
+    >>> bowl = sl.functions.Sphere(dimension=3, shift_seed=1)
+    >>> bowl.optimum.round(1), bowl(bowl.optimum)
+    (array([ 0.1,  3.7, -2.9]), 0.0)
+    """
+
+    dimension: Count = field(default=2, kw_only=False)
+    shift_seed: Seed | None = None
+
+    limit: ClassVar[float] = 5.12  #: Each coordinate lies within plus or minus this.
+    best_coordinate: ClassVar[float] = 0.0  #: Where :meth:`formula` is lowest, along every axis.
+    best_score: ClassVar[float] = 0.0  #: The value there.
+    _hooks: ClassVar = ("formula",)
+
+    def __post_init__(self) -> None:
+        check_size("The bounds", 2 * self.dimension, "Choose a smaller dimension.")
+
+    @abstractmethod
+    def formula(self, x: Population) -> Scores:
+        """Return the unshifted function's value for each row."""
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """One (low, high) row per coordinate."""
+        return np.full((self.dimension, 2), (-self.limit, self.limit), dtype=float)
+
+    @property
+    def optimum(self) -> Vector:
+        """The candidate with the lowest score."""
+        return self.best_coordinate + self._shift
+
+    def scores(self, candidates: ArrayLike) -> Scores:
+        """Return the value of each row."""
+        rows = np.asarray(candidates, dtype=float, order="C")  # sums round by the layout
+        if rows.shape[1:] != (self.dimension,):
+            raise ValueError(
+                f"{self!r} scores rows of {self.dimension} coordinates, but got an array of"
+                f" shape {rows.shape}. Change the candidates, or the function's dimension."
+            )
+        return self.formula(rows if self.shift_seed is None else rows - self._shift)
+
+    def __call__(self, candidate: ArrayLike) -> float:
+        """Return the value of one candidate."""
+        return float(self.scores(np.atleast_1d(candidate)[None])[0])
+
+    @functools.cached_property
+    def _shift(self) -> Vector:
+        if self.shift_seed is None:
+            return np.zeros(self.dimension)
+        # A stream of its own, or an optimizer with the same seed would start beside the optimum.
+        rng = np.random.default_rng(np.random.SeedSequence(self.shift_seed, spawn_key=[2**31]))
+        return self.limit * rng.uniform(-0.8, 0.8, self.dimension) - self.best_coordinate
+
+
+class Sphere(Function):
+    r"""A round bowl, :math:`\sum x_i^2`. It shows how fast a method closes in.
+
+    >>> sl.functions.Sphere()([3, 4])
+    25.0
+    """
+
+    def formula(self, x: Population) -> Scores:
+        return (x**2).sum(axis=1)
+
+
+class Ellipsoid(Function):
+    r"""A narrow bowl, :math:`\sum 10^{6 (i-1)/(n-1)} x_i^2`. Each axis needs its own step size.
+
+    >>> sl.functions.Ellipsoid()([1, 1])
+    1000001.0
+    """
+
+    def formula(self, x: Population) -> Scores:
+        return (self._steepness * x**2).sum(axis=1)
+
+    @functools.cached_property
+    def _steepness(self) -> Vector:
+        return np.logspace(0, 6, self.dimension)
+
+
+class Rosenbrock(Function):
+    r"""A curved valley, :math:`\sum 100 (x_{i+1} - x_i^2)^2 + (1 - x_i)^2`, lowest at (1, 1, ...).
+
+    >>> sl.functions.Rosenbrock()([0, 1])
+    101.0
+    """
+
+    dimension: Annotated[int, Range(2)] = field(default=2, kw_only=False)
+    limit: ClassVar[float] = 2.048
+    best_coordinate: ClassVar[float] = 1.0
+
+    def formula(self, x: Population) -> Scores:
+        this, following = x[:, :-1], x[:, 1:]
+        return (100 * (following - this**2) ** 2 + (1 - this) ** 2).sum(axis=1)
+
+
+class Rastrigin(Function):
+    r"""A bowl with a pit at every whole number, :math:`\sum x_i^2 + 10 (1 - \cos 2 \pi x_i)`.
+
+    >>> sl.functions.Rastrigin()([1, 0])
+    1.0
+    """
+
+    def formula(self, x: Population) -> Scores:
+        return (x**2 + 10 * (1 - np.cos(2 * np.pi * x))).sum(axis=1)
+
+
+class Ackley(Function):
+    r"""A rough plain with one deep funnel. With bars for means over the coordinates:
+
+    .. math:: 20 - 20 \exp(-0.2 \sqrt{\overline{x^2}}) + e - \exp(\overline{\cos 2 \pi x})
+
+    >>> round(sl.functions.Ackley()([1, 1]), 3)
+    3.625
+    """
+
+    limit: ClassVar[float] = 32.768
+
+    def formula(self, x: Population) -> Scores:
+        funnel = 20 - 20 * np.exp(-0.2 * np.sqrt((x**2).mean(axis=1)))
+        ripples = np.exp(1) - np.exp(np.cos(2 * np.pi * x).mean(axis=1))
+        return funnel + ripples
+
+
+class Griewank(Function):
+    r"""A wide bowl with fine ripples, :math:`1 + \sum x_i^2 / 4000 - \prod \cos(x_i / \sqrt{i})`.
+
+    >>> round(sl.functions.Griewank()([np.pi, 0]), 3)
+    2.002
+    """
+
+    limit: ClassVar[float] = 600.0
+
+    def formula(self, x: Population) -> Scores:
+        ripples = np.cos(x / np.sqrt(np.arange(1, self.dimension + 1))).prod(axis=1)
+        return 1 + (x**2).sum(axis=1) / 4000 - ripples
