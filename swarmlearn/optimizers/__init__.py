@@ -1,6 +1,10 @@
 """Optimizers: searches for the best point in a box, without gradients."""
 
 from . import functions
+from ._ant_colony import AntColony
+from ._bee_colony import ArtificialBeeColony
+from ._cmaes import CMAES
+from ._cuckoo_search import CuckooSearch
 from ._de import DE
 from ._es import ES
 from ._ga import GA
@@ -19,11 +23,15 @@ from ._random_search import RandomSearch
 from ._result import OptimizerResult
 
 __all__ = [
+    "CMAES",
     "DE",
     "ES",
     "GA",
     "PSO",
+    "AntColony",
+    "ArtificialBeeColony",
     "BlendCrossover",
+    "CuckooSearch",
     "GaussianMutation",
     "Optimizer",
     "OptimizerResult",

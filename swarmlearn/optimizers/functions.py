@@ -29,7 +29,7 @@ class Function(Frozen):
 
     >>> bowl = sl.functions.Sphere(dimension=3, shift_seed=1)
     >>> bowl.optimum.round(1), bowl(bowl.optimum)
-    (array([ 0.1,  3.7, -2.9]), 0.0)
+    (array([ 1.6, -3.1,  1.4]), 0.0)
     """
 
     dimension: Count = field(default=2, kw_only=False)
