@@ -1,6 +1,7 @@
 """What optimizers and tuners share: budget, sign, seed, history, stopping and progress."""
 
 import copy
+import inspect
 import math
 import sys
 from abc import abstractmethod
@@ -17,6 +18,11 @@ from ._settings import Settings
 
 Scores = NDArray[np.float64]
 StopReason = Literal["budget", "target", "patience", "callback", "exhausted"]
+
+_KEPT_FOR_IT = (
+    "{} cannot {} {}, which is kept up to date for it."
+    " Read it, or give your own attribute another name."
+)
 
 
 class Ledger:
@@ -73,11 +79,26 @@ class Ledger:
         return np.nan_to_num(scores, nan=below, neginf=below, posinf=above)
 
 
+def _is_read_only(cls: type, name: str) -> bool:
+    member = getattr(cls, name, None)
+    return isinstance(member, property) and member.fset is None
+
+
 class Search(Settings):
     """The common base of :class:`Optimizer` and :class:`HyperTuner`."""
 
-    if TYPE_CHECKING:  # not a setting: it comes with the running copy
+    if TYPE_CHECKING:  # not settings: they come with the running copy
         rng: np.random.Generator = field(init=False)
+        _ledger: Ledger = field(init=False)
+
+    def __init_subclass__(cls) -> None:
+        # `best = None` in a subclass would hide the books, and get past __setattr__.
+        bases = [base for base in cls.__mro__[1:] if Search in base.__bases__]
+        for name in vars(cls).keys() | inspect.get_annotations(cls).keys():
+            computed = isinstance(vars(cls).get(name), property)
+            if any(_is_read_only(base, name) for base in bases) and not computed:
+                raise TypeError(_KEPT_FOR_IT.format(cls.__name__, "define", name))
+        super().__init_subclass__()
 
     @abstractmethod
     def ask(self) -> Any:
@@ -125,18 +146,14 @@ class Search(Settings):
         return self._books.stop_reason is not None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        member = getattr(type(self), name, None)
-        if isinstance(member, property) and member.fset is None:
-            raise AttributeError(
-                f"{type(self).__name__} cannot assign to {name}, which is kept up to date for it."
-                " Read it, or give your own attribute another name."
-            )
+        if _is_read_only(type(self), name):
+            raise AttributeError(_KEPT_FOR_IT.format(type(self).__name__, "assign to", name))
         super().__setattr__(name, value)
 
     @property
     def _books(self) -> Ledger:
         try:
-            return self._ledger  # type: ignore[attr-defined, no-any-return]
+            return self._ledger
         except AttributeError:
             raise RuntimeError(
                 f"This {type(self).__name__} has not started. start() returns the running copy:"
@@ -200,8 +217,10 @@ class Search(Settings):
                 while books.stop_reason is None:
                     one_round()
                     bar.update(books.spent, best=books.sign * books.best_score)
+                    if callback is None:
+                        continue
                     # Only True stops: a callback may return whatever its last call happened to.
-                    answer = None if callback is None else callback(self)
+                    answer = callback(self)
                     if isinstance(answer, bool | np.bool_) and answer and not self.done:
                         books.stop_reason = "callback"
         except BaseException as error:

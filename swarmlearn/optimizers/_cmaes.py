@@ -60,13 +60,22 @@ class CMAES(Optimizer):
 
     def first_generation(self) -> Population:
         if not self.diagonal:
-            check_size("The covariance", self.dimension**2, "Pass diagonal=True.")
-        self.population_size = self.population_size or 4 + int(3 * math.log(self.dimension))
-        return self.uniform(self.population_size)
+            check_size("The covariance and its root", 2 * self.dimension**2, "Pass diagonal=True.")
+        return self.uniform(self.population_size or 4 + int(3 * math.log(self.dimension)))
 
     def setup(self, candidates: Population, scores: Scores) -> None:
         self.restart_count = 0
-        self._begin(candidates[scores.argmax()] if self.guess is None else self.guess)
+        mean = candidates[scores.argmax()] if self.guess is None else self.guess
+        self._begin(mean, self.population_size or len(scores))
+
+    def _begin(self, mean: Vector, population_size: int) -> None:
+        n, self.population_size = self.dimension, population_size
+        self.mean, self.sigma = mean, self.step_size
+        self.path, self.sigma_path = np.zeros(n), np.zeros(n)
+        self.covariance = np.ones(n) if self.diagonal else np.eye(n)
+        self._root = self.covariance.copy()
+        self._rates = Rates(n, population_size, self.diagonal)
+        self._leaders: list[float] = []  # each generation's best score
 
     @on_one_thread
     def propose(self) -> Population:
@@ -98,15 +107,6 @@ class CMAES(Optimizer):
         self._keep_inside()
         if self.restarts and self._has_stalled():
             self._restart()
-
-    def _begin(self, mean: Vector) -> None:
-        n = self.dimension
-        self.mean, self.sigma = mean, self.step_size
-        self.path, self.sigma_path = np.zeros(n), np.zeros(n)
-        self.covariance = np.ones(n) if self.diagonal else np.eye(n)
-        self._root = self.covariance.copy()
-        self._rates = Rates(n, self.population_size or 0, self.diagonal)
-        self._leaders: list[float] = []  # each generation's best score
 
     def _extended(self, path: Vector, step: Vector, rate: float) -> Vector:
         """Return a fading sum of steps, scaled to be as long as one step if they are random."""
@@ -164,7 +164,6 @@ class CMAES(Optimizer):
 
     def _restart(self) -> None:
         self.restart_count += 1
-        grown = round(self.population_growth * len(self._normals))
-        if 8 * grown * self.dimension < MEMORY_LIMIT / 16:  # a generation takes several arrays
-            self.population_size = grown
-        self._begin(self.uniform(1)[0])
+        size = len(self._normals)
+        has_room = 8 * size * self.dimension < MEMORY_LIMIT / 64  # a generation takes many arrays
+        self._begin(self.uniform(1)[0], round(self.population_growth * size) if has_room else size)

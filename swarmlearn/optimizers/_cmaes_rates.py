@@ -36,4 +36,4 @@ class Rates:
         self.decay = 1 - self.rank_one - self.rank_mu * (1 - bad_total)
 
         # The covariance changes so slowly in many dimensions that its root can lag behind it.
-        self.root_interval = math.ceil(1 / (10 * n * (self.rank_one + self.rank_mu)))
+        self.root_interval = math.ceil(1 / (5 * n * (self.rank_one + self.rank_mu)))

@@ -12,12 +12,12 @@ from ._optimizer import Optimizer
 
 
 class CuckooSearch(Optimizer):
-    r"""Cuckoo search (Yang and Deb, 2009), in the form of Yang's reference program.
+    r"""Cuckoo search (Yang and Deb, 2009), after Yang's reference program.
 
     Generations alternate between two moves, and a nest keeps a new egg if it is no worse. In a
     *Lévy flight*, most steps :math:`L` are short and a few are very long. In a *discovery*, a
     nest moves along the line between two others, but keeps each coordinate with chance
-    :math:`p_a`:
+    :math:`p_a`. Each nest draws its own :math:`U`, where the program shares one:
 
     .. math::
         x' = x + \alpha L \, N(0, 1) \, (x - x_\text{best}), \qquad x' = x + U(0, 1) \, (y - z)

@@ -129,7 +129,7 @@ def scoring(objective: Objective, batched: bool, workers: int) -> Iterator[Objec
 
 
 def _one_by_one(objective: Objective, candidates: Population) -> list[Any]:
-    answers = map(objective, candidates)
+    answers = (objective(candidate) for candidate in candidates)
     return [score if isinstance(score, float) else _one_number(score) for score in answers]
 
 

@@ -5,7 +5,8 @@ import math
 import reprlib
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from dataclasses import field
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -76,6 +77,8 @@ class Optimizer(Search):
     """
 
     population_size: Count = 30
+    if TYPE_CHECKING:  # not a setting: it comes with the running copy
+        _state_of_run: _Run = field(init=False)
 
     _hooks: ClassVar = ("first_generation", "setup", "propose", "update", "repair")
     _mistaken_names: ClassVar = {
@@ -150,7 +153,10 @@ class Optimizer(Search):
     def uniform(self, count: int) -> Population:
         """Return `count` candidates drawn uniformly from the box."""
         run = self._run
-        return run.low + run.widths * self.rng.random((count, len(run.low)))
+        candidates = self.rng.random((count, len(run.low)))
+        candidates *= run.widths
+        candidates += run.low
+        return candidates
 
     def others(self, count: int) -> NDArray[np.intp]:
         """Pick `count` different partners for each member of the population, never itself.
@@ -284,9 +290,9 @@ class Optimizer(Search):
         books, run = self._books, self._run
         if run.pending is None:
             raise RuntimeError("No candidates are waiting for scores. Call ask() before tell().")
-        candidates = run.pending[: books.budget - books.spent]
+        is_whole = len(run.pending) <= books.budget - books.spent
+        candidates = run.pending if is_whole else run.pending[: books.budget - books.spent]
         signed = books.sign * read_scores(scores, len(candidates))
-        is_whole = len(candidates) == len(run.pending)
         books.record(candidates, signed)
         run.pending, run.last = None, candidates.copy()
         if is_whole and run.is_set_up:
@@ -363,7 +369,7 @@ class Optimizer(Search):
     @property
     def _run(self) -> _Run:
         try:
-            return self._state_of_run  # type: ignore[attr-defined, no-any-return]
+            return self._state_of_run
         except AttributeError:
             raise RuntimeError(
                 f"This {type(self).__name__} has no bounds yet. Build its state in setup(), and"
