@@ -229,3 +229,25 @@ def test_cmaes_follows_the_tutorial(diagonal):
         assert_close(new.covariance, np.diag(C) if diagonal else C)
         switches.add(bool(h))
     assert switches == {False, True}
+
+
+def test_cmaes_crosses_a_wall_as_its_mirror_image():
+    def after_one_generation(bounds):
+        cmaes = sl.CMAES(population_size=20, step_size=1 / np.ptp(bounds[0]))
+        search = cmaes.start(bounds, evaluations=99, seed=0, guess=[0, 0])
+        search.tell(np.zeros(len(search.ask())))
+        normals = copy.deepcopy(search.rng).normal(size=(20, 2))
+        search.ask()
+        search.tell(normals @ [2, 1])
+        return search
+
+    free = after_one_generation([(-50, 50), (-50, 50)])
+    walled = after_one_generation([(-100, 0), (-50, 50)])
+    mirror = np.diag([-1, 1])
+    assert free.mean[0] > 0
+    for name in ("mean", "path", "sigma_path"):
+        assert_close(getattr(walled, name), mirror @ getattr(free, name))
+    assert_close(walled.covariance, mirror @ free.covariance @ mirror)
+    steps = copy.deepcopy(walled.rng).normal(size=(20, 2)) @ np.linalg.cholesky(walled.covariance).T
+    x, y = (walled.mean + 100 * walled.sigma * steps).T
+    assert_close(walled.ask(), np.column_stack([-abs(x), y]))
