@@ -46,7 +46,9 @@ Count = Annotated[int, Range(1)]
 Fraction = Annotated[float, Range(0, 1)]
 Positive = Annotated[float, Range(0, open_below=True)]
 NonNegative = Annotated[float, Range(0)]
-Seed = Annotated[int, Range(0)]
+Finite = Annotated[float, Range(-math.inf)]
+Natural = Annotated[int, Range(0)]
+Seed = Natural
 
 
 def checked(name: str, value: Any, annotation: Any) -> Any:

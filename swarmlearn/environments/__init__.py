@@ -1,1 +1,19 @@
-__all__: list[str] = []
+"""Tasks to learn."""
+
+from .acrobot import Acrobot
+from .base import Environment
+from .cart_pole import CartPole
+from .from_gymnasium import GymEnvironment
+from .grid_world import GridWorld
+from .mountain_car import MountainCar
+from .as_gymnasium import to_gymnasium
+
+__all__ = [
+    "Acrobot",
+    "CartPole",
+    "Environment",
+    "GridWorld",
+    "GymEnvironment",
+    "MountainCar",
+    "to_gymnasium",
+]

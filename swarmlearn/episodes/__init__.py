@@ -1,1 +1,6 @@
-__all__: list[str] = []
+"""Where a policy meets an environment."""
+
+from .episode import Episode
+from .policy_search import PolicySearch, rollout
+
+__all__ = ["Episode", "PolicySearch", "rollout"]

@@ -1,0 +1,60 @@
+"""Turn pages of Numba's errors into one that gives the method, the line and the cure."""
+
+import linecache
+import os
+import re
+from collections.abc import Sequence
+from types import FunctionType
+
+GENERAL_CURE = "Use numbers, tuples, arrays, math, NumPy and the rng argument"
+_NOISE = re.compile(r"\s*(Failed in|- Resolution failure|During:|$)")
+_CURES = {
+    "Unknown attribute": "Compiled code reads numbers, text, tuples and arrays, but no dict or set",
+    "unify": "Give a variable or a result the same type, and a state the same length, throughout",
+    "getitem": "Index with a whole number, as in table[int(x)], and into values of one type",
+    "setitem": "Write only into arrays made in the method, or into memory",
+}
+
+
+class CompileError(TypeError):
+    """A class that is marked :func:`compiled` holds something that cannot be compiled."""
+
+    __module__ = "swarmlearn"
+
+
+class NotMarked(Exception):
+    """A run reaches a method whose class is not marked, so it is for the interpreter."""
+
+
+def refusal(function: FunctionType, line: int, reason: str, cure: str) -> CompileError:
+    """Return the error for one line of a user's function."""
+    file = function.__code__.co_filename
+    source = linecache.getline(file, line).strip()
+    return CompileError(
+        f"{function.__qualname__} cannot be compiled, at line {line} of {os.path.basename(file)}:"
+        f"\n    {source}\n{reason}.\n{cure}, or remove @compiled to run as plain Python."
+    )
+
+
+def explained(error: Exception, functions: Sequence[FunctionType]) -> CompileError:
+    """Return the error for the innermost line of `functions` that Numba's message mentions."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    text = text.rpartition("raised a specific error:")[2] if "Failed in" in text[9:] else text
+    text = re.sub(r"^\s*\w+Error: ", "", text)
+    lines = [line.strip() for line in text.splitlines() if not _NOISE.match(line)] or [repr(error)]
+    reason = lines[0].partition(" of type ")[0].partition(" Raised from")[0]
+    if call := re.search(r">>> (.*)", text) if "No implementation" in reason else None:
+        reason = f"There is no compiled form of {call[1]}"
+    reason = reason[:160].rstrip(".:")
+    cure = next((cure for sign, cure in _CURES.items() if sign in reason), GENERAL_CURE)
+    for file, number in re.findall(r'File "([^"]+)", line (\d+)', text):
+        for function in functions:
+            code = function.__code__
+            same_file = os.path.basename(code.co_filename) == os.path.basename(file)
+            if same_file and any(line == int(number) for *_, line in code.co_lines()):
+                return refusal(function, int(number), reason, cure)
+    names = ", ".join(dict.fromkeys(function.__qualname__ for function in functions))
+    return CompileError(
+        f"What {names} returns cannot be compiled.\n{reason}.\n"
+        f"{cure}, or remove @compiled to run as plain Python."
+    )

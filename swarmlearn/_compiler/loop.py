@@ -1,0 +1,67 @@
+"""One function, run as machine code where its objects allow that, and interpreted otherwise."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .errors import CompileError, NotMarked
+
+
+class Loop:
+    """`function` with its first arguments fixed to some frozen objects.
+
+    The remaining arguments must have the same types in every call, since only the first call
+    looks at them. The function must not return a view of one.
+    """
+
+    def __init__(self, function: Callable[..., Any], *objects: Any) -> None:
+        self.interpreted = functools.partial(function, *objects)
+        self._entry: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self._entry is None:
+            self._entry = self._mirror.entry(arguments) if self.is_compiled else self.interpreted
+        return self._entry(*arguments)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether every method that the function reaches is marked."""
+        return self._mirror is not None
+
+    @property
+    def has_users_code(self) -> bool:
+        """Whether it compiles anything that is not the library's own."""
+        return self._mirror is not None and bool(self._mirror.users_functions)
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the user has since changed something that it holds, such as a global."""
+        return self._mirror is not None and self._mirror.is_stale()
+
+    def require_agreement(self, interpreted: Any, compiled: Any) -> None:
+        """Raise unless two results, tuples of numbers and arrays, agree up to rounding."""
+        if not _close(interpreted, compiled):
+            names = ", ".join(function.__qualname__ for function in self._mirror.users_functions)
+            raise CompileError(
+                f"Compiled and plain Python disagree on the first steps of {names}."
+                " Look for whole numbers beyond 2**63, or remove @compiled."
+            )
+
+    @functools.cached_property
+    def _mirror(self) -> Any:
+        from .bridge import Mirror
+
+        try:
+            return Mirror(self.interpreted.func, self.interpreted.args)
+        except NotMarked:
+            return None
+
+
+def _close(one: Any, other: Any) -> bool:
+    if isinstance(one, tuple):
+        return all(map(_close, one, other))
+    if isinstance(one, float | int | np.number | np.ndarray):
+        return np.allclose(one, other, rtol=1e-6, atol=1e-9, equal_nan=True)
+    return True

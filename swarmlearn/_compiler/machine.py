@@ -1,0 +1,94 @@
+"""Compile a translated function, and keep the library's own machine code on disk."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import uuid
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import compiler, registry, runtime, serialize
+from platformdirs import user_cache_path
+
+from .errors import explained
+from .intrinsics import borrowed
+from .numpy_extras import with_full_generators
+from .translate import Translation, digest_of
+
+_OWN_SOURCE = digest_of([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
+_loaded: dict[Any, Any] = {}
+
+
+def entry_point(
+    function: Translation,
+    twins: tuple[Any, ...],
+    arguments: tuple[Any, ...],
+    users_functions: Sequence[FunctionType],
+) -> Callable[..., Any]:
+    """Return `function` as machine code that takes the tuple of twins, then the arguments."""
+    signature = tuple(with_full_generators(numba.typeof(value)) for value in (twins, *arguments))
+    key = function.digest, signature
+    if key not in _loaded:
+        if users_functions:
+            try:
+                _loaded[key] = _compile(function, signature)
+            except Exception as error:
+                raise explained(error, users_functions) from None
+        else:
+            file = _cache_file(key)
+            _loaded[key] = _load(file) or _save(file, _compile(function, signature))
+    return _loaded[key].entry_point  # type: ignore[no-any-return]
+
+
+def _compile(function: Translation, signature: tuple[Any, ...]) -> Any:
+    names = ", ".join(f"argument{i}" for i in range(len(signature) - 1))
+    scope = {"inner": function.value, "borrowed": borrowed, "__name__": __name__}
+    # The digest in the name keeps apart functions that different processes have compiled.
+    name = f"entry_{function.digest}"
+    exec(f"def {name}(twins, {names}): return inner(*borrowed(twins + ({names},)))", scope)
+    dispatcher = numba.jit(scope[name], no_cfunc_wrapper=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", numba.NumbaWarning)
+        dispatcher.compile(signature)
+    return dispatcher.overloads[signature]
+
+
+def _cache_file(key: object) -> Path:
+    folder = os.environ.get("SWARMLEARN_CACHE") or user_cache_path("swarmlearn")
+    processor = _target().codegen().magic_tuple()
+    versions = sys.version, numba.__version__, np.__version__
+    return Path(folder, digest_of(key, _OWN_SOURCE, versions, processor))
+
+
+@functools.cache
+def _target() -> Any:
+    target = registry.cpu_target.target_context
+    runtime.rtsys.initialize(target)
+    return target
+
+
+def _load(file: Path) -> Any:
+    """Return the cached code, or None. Whatever is wrong with the cache only costs time."""
+    with contextlib.suppress(Exception):
+        content = file.read_bytes()
+        if hashlib.sha256(content[32:]).digest() == content[:32]:
+            return compiler.CompileResult._rebuild(_target(), *pickle.loads(content[32:]))
+    return None
+
+
+def _save(file: Path, code: Any) -> Any:
+    with contextlib.suppress(OSError):
+        content = serialize.dumps(code._reduce())
+        file.parent.mkdir(parents=True, exist_ok=True)
+        draft = file.with_suffix(f".{uuid.uuid4().hex}")
+        draft.write_bytes(hashlib.sha256(content).digest() + content)
+        draft.replace(file)
+    return code

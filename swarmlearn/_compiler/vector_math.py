@@ -1,0 +1,142 @@
+"""sin, cos, tanh and a network layer, without branches or library calls, so that they vectorise.
+
+Only IEEE operations in a fixed order are used, and plain Python calls the same machine code. So
+interpreted, compiled and vectorised runs give the same bits, as the chaotic Acrobot requires.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .loop import Loop
+from .marks import compiled_as, unchecked
+from .primitives import PACK, fma, load_pack, store_pack
+
+_ROUNDER = 1.5 * 2.0**52  # adding this leaves the nearest whole number in a float's lowest bits
+_HALF_PI_TAIL, _LN2_TAIL = 6.123233995736766e-17, 2.3190468138462996e-17  # lost in rounding
+_SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(1, 9))
+_COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(1, 9))
+
+
+def _polynomial(c: tuple[float, ...], x: float) -> float:
+    # In pairs (Estrin's scheme), so that the processor need not wait for each term in turn.
+    square = x * x
+    low = fma(fma(c[3], x, c[2]), square, fma(c[1], x, c[0]))
+    high = fma(fma(c[7], x, c[6]), square, fma(c[5], x, c[4]))
+    return fma(high, square * square, low)  # type: ignore[no-any-return]
+
+
+def _sin_cos(angle: float) -> tuple[float, float]:
+    rounded = fma(angle, 2 / math.pi, _ROUNDER)
+    quarters, quadrant = rounded - _ROUNDER, np.float64(rounded).view(np.int64)
+    rest = fma(quarters, -_HALF_PI_TAIL, fma(quarters, -math.pi / 2, angle))
+    rest = rest if abs(angle) <= 1e12 else math.nan
+    square = rest * rest
+    sin = fma(rest * square, _polynomial(_SIN, square), rest)
+    cos = fma(square, _polynomial(_COS, square), 1.0)
+    sin, cos = (cos if quadrant & 1 else sin), (-sin if quadrant & 1 else cos)
+    return (-sin if quadrant & 2 else sin), (-cos if quadrant & 2 else cos)
+
+
+def _tanh(x: float) -> float:
+    # exp(2x) = 2^k exp(r), and exp(r) = (even + odd) / (even - odd) is Padé's [6/6] approximation.
+    twice = 2.0 * x
+    twice = -40.0 if twice < -40.0 else twice
+    twice = 40.0 if twice > 40.0 else twice
+    rounded = fma(twice, 1 / math.log(2), _ROUNDER + 1023)
+    k = rounded - (_ROUNDER + 1023)
+    scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    r = fma(k, -_LN2_TAIL, fma(k, -math.log(2), twice))
+    square = r * r
+    even = fma(fma(square + 840.0, square, 75600.0), square, 665280.0)
+    odd = r * fma(fma(42.0, square, 10080.0), square, 332640.0)
+    less, more = scale - 1.0, scale + 1.0
+    return fma(less, even, more * odd) / fma(more, even, less * odd)  # type: ignore[no-any-return]
+
+
+@unchecked
+def _tanh_of_each(values: Any) -> NDArray[np.float64]:
+    results = np.empty(values.shape)
+    given, flat = values.ravel(), results.reshape(-1)
+    for i in range(len(flat)):
+        flat[i] = _tanh(given[i])
+    return results
+
+
+def _weighted_sum(weights: Any, inputs: Any, outputs: Any, unit: int, lane: int, like: Any) -> None:
+    first = unit * (len(inputs) + 1)
+    total = load_pack(weights, first + len(inputs), lane, like)
+    for i in range(len(inputs)):
+        weight = load_pack(weights, first + i, lane, like)
+        total = fma(weight, load_pack(inputs, i, lane, like), total)
+    store_pack(outputs, unit, lane, total)
+
+
+def _layer(weights: Any, inputs: Any, units: int) -> NDArray[np.float64]:
+    lanes = inputs.shape[1]
+    if len(weights) < units * (len(inputs) + 1) or weights.shape[1] != lanes:
+        raise ValueError("dense needs units * (len(inputs) + 1) parameters for each candidate.")
+    outputs, packed = np.empty((units, lanes)), lanes - lanes % len(PACK)
+    for unit in range(units):
+        for lane in range(0, packed, len(PACK)):
+            _weighted_sum(weights, inputs, outputs, unit, lane, PACK)
+        for lane in range(packed, lanes):
+            _weighted_sum(weights, inputs, outputs, unit, lane, (0.0,))
+    return outputs
+
+
+def _dense(parameters: Any, inputs: Any, units: int) -> NDArray[np.float64]:
+    weights = np.ascontiguousarray(np.asarray(parameters, np.float64))
+    signal = np.ascontiguousarray(np.asarray(inputs, np.float64))
+    if parameters.ndim == 1:
+        return _layer(weights.reshape(-1, 1), signal.reshape(-1, 1), units).reshape(-1)
+    return _layer(weights, signal, units)
+
+
+_run_sin_cos, _run_tanh, _run_tanh_of_each = Loop(_sin_cos), Loop(_tanh), Loop(_tanh_of_each)
+_run_dense = {1: Loop(_dense), 2: Loop(_dense)}
+
+
+@compiled_as(_sin_cos)
+def sin_cos(angle: float) -> tuple[float, float]:
+    """Return the sine and cosine of an angle, to within 3e-16. Beyond ±1e12 both are NaN.
+
+    Unlike ``math.sin``, it lets a compiled environment step a whole population at once.
+
+    >>> sl.sin_cos(0.0)
+    (0.0, 1.0)
+    """
+    return _run_sin_cos(float(angle))  # type: ignore[no-any-return]
+
+
+@compiled_as(_tanh, _tanh_of_each)
+def tanh(x: Any) -> Any:
+    """Return the hyperbolic tangent of a number, or of each number in an array.
+
+    >>> sl.tanh(np.array([0.0, 50.0]))
+    array([0., 1.])
+    """
+    if isinstance(x, float | int | np.number):
+        return _run_tanh(float(x))
+    values = np.asarray(x, np.float64)
+    return _run_tanh_of_each(values.ravel()).reshape(values.shape)
+
+
+@compiled_as(_dense)
+def dense(parameters: ArrayLike, inputs: ArrayLike, units: int) -> NDArray[np.float64]:
+    """Return one layer's weighted sums, :math:`Wx + b`.
+
+    Each unit in turn takes ``len(inputs)`` weights and then a bias from the front of
+    `parameters`. With a second axis on both arrays, each column is one candidate.
+
+    >>> sl.dense(np.array([1.0, 2.0, 0.5]), np.array([10.0, 100.0]), 1)
+    array([210.5])
+    """
+    weights, signal = (np.asarray(array, np.float64, order="C") for array in (parameters, inputs))
+    if weights.ndim != signal.ndim or weights.ndim not in _run_dense:
+        raise ValueError(
+            f"parameters and inputs need one axis each, or two, not {weights.shape}, {signal.shape}."
+        )
+    return _run_dense[weights.ndim](weights, signal, int(units))  # type: ignore[no-any-return]

@@ -1,0 +1,41 @@
+"""The greedy policy of an agent whose values are not simply its table."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._compiler import as_floats, compiled
+from ..environments.base import Action
+from ..policies.base import Array, Policy
+from ..policies.tabular import action_menu
+
+
+class _Learned(NamedTuple):
+    """The part of a `Run` that outlives it."""
+
+    table: Array
+    memory: Any
+
+
+@compiled
+class AgentPolicy(Policy):
+    """Takes the action that an agent's own ``locate`` and ``values`` rate highest."""
+
+    agent: Any
+    table: Array
+    memory: Any
+
+    parameter_count = 0
+
+    @cached_property
+    def _menu(self) -> Any:
+        return action_menu(self._bound("action_space"), self.agent.actions)
+
+    @cached_property
+    def _learned(self) -> _Learned:
+        return _Learned(self.table, self.memory)
+
+    def act(self, parameters: Array, observation: Any) -> Action:
+        state = self.agent.locate(as_floats(observation))
+        return self._menu[np.argmax(self.agent.values(self._learned, state))]

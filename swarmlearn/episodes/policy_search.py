@@ -1,0 +1,151 @@
+"""A policy in an environment, as a function for an optimizer to maximize."""
+
+import functools
+from dataclasses import field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import Count, Natural, check_size, checked
+from .._settings import Frozen
+from ..environments._spaces import ClippedRow, Whole
+from ..environments.base import Environment
+from ..policies.base import Array, Policy
+from ._player import Player
+from ._streams import Streams, episode_rng
+from .episode import Episode
+
+
+class PolicySearch(Frozen):
+    """The task of finding good parameters. A candidate's score is its mean return.
+
+    Every candidate meets the same episodes: each episode has one random stream, which restarts
+    for each candidate. So a score is repeatable, and never depends on the rest of a population.
+
+    Args:
+        environment: Where to act.
+        policy: How to act. The task keeps a copy that is bound to the environment.
+        episodes: How many episodes make one score.
+        seed: The seed of those episodes.
+
+    >>> task = sl.PolicySearch(sl.Acrobot(), sl.MLP(hidden=4))
+    >>> result = sl.PSO().maximize(task, evaluations=500, seed=0)
+    >>> task(result.best) == result.best_score == task.rollout(result.best).total_reward
+    True
+    """
+
+    environment: Environment = field(kw_only=False)
+    policy: Policy = field(kw_only=False)
+    episodes: Count = 1
+    seed: Natural = 0
+
+    def __post_init__(self) -> None:
+        check_size("The episodes' streams", 5 * self.episodes, "Ask for fewer episodes.")
+        self.environment._try_one_step()
+        vars(self)["policy"] = self.policy.bind(self.environment)
+        self.policy._parameter_bounds()
+
+    def __call__(self, parameters: ArrayLike = ()) -> float:
+        """Return one candidate's score."""
+        return float(self.scores(self._one(parameters))[0])
+
+    @property
+    def bounds(self) -> Array:
+        """The (low, high) pair of each parameter, from the policy."""
+        return self.policy._parameter_bounds()
+
+    @functools.cached_property
+    def dimension(self) -> int:
+        """The number of parameters."""
+        return len(self.bounds)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether episodes run as machine code, which takes every method to be marked."""
+        return self._player.is_compiled
+
+    def scores(self, candidates: ArrayLike) -> Array:
+        """Return the score of each row of `candidates`."""
+        returns = self._player.returns(self._rows(candidates), self._streams)
+        return returns[:, 0] if self.episodes == 1 else returns.mean(axis=1)
+
+    def evaluate(self, parameters: ArrayLike = (), *, episodes: int = 100, seed: int = 0) -> Array:
+        """Return one candidate's return in each of some episodes that no search has seen."""
+        episodes = checked("episodes", episodes, Count)
+        check_size("The episodes' streams", 5 * episodes, "Ask for fewer episodes.")
+        streams = Streams(checked("seed", seed, Natural), episodes, unseen=True)
+        return self._player.returns(self._one(parameters), streams)[0]  # type: ignore[no-any-return]
+
+    def rollout(self, parameters: ArrayLike = (), *, seed: int | None = None) -> Episode:
+        """Record the first episode of a score or, given a seed, the first of :meth:`evaluate`."""
+        unseen = seed is not None
+        seed = checked("seed", seed, Natural) if unseen else self.seed
+        new_rng = functools.partial(episode_rng, seed, 0, unseen)
+        environment = self.environment
+        first = environment.start(new_rng())
+        acts, sees = environment._actions, environment._observations
+        acts = acts.row if isinstance(acts, ClippedRow) else acts
+        ends = np.cumsum([len(first), sees.size, acts.size, 1])
+        rows = environment.max_steps + 1
+        check_size("The episode's record", rows * int(ends[-1]), "Lower max_steps.")
+        log = np.empty((rows, ends[-1]))
+        length, ended = self._player.record(self._one(parameters), Streams(seed, 1, unseen), log)
+        states, observations, actions, rewards = np.split(log[: length + 1], ends[:-1], axis=1)
+        whole = all(isinstance(x, int | np.integer) for x in first) and not (states % 1).any()
+        return Episode(
+            states=states.astype(np.int64 if whole else np.float64),
+            observations=_typed(observations, sees),
+            actions=_typed(actions[:-1], acts),
+            rewards=rewards[:-1, 0].copy(),
+            terminated=ended,
+            environment=environment,
+            new_rng=new_rng,
+        )
+
+    @functools.cached_property
+    def _streams(self) -> Streams:
+        return Streams(self.seed, self.episodes, unseen=False)
+
+    @property
+    def _player(self) -> Player:
+        player = vars(self).get("_latest_player")
+        if player is None or player.is_stale:
+            player = vars(self)["_latest_player"] = Player(self.environment, self.policy)
+        return player
+
+    def _one(self, parameters: ArrayLike) -> Array:
+        if np.shape(parameters) != (self.dimension,):
+            raise ValueError(
+                f"parameters must be {self.dimension} numbers for {self.policy!r}, not an array of"
+                f" shape {np.shape(parameters)}. For a population, use scores."
+            )
+        return self._rows(np.asarray(parameters)[None])
+
+    def _rows(self, candidates: ArrayLike) -> Array:
+        rows = np.asarray(candidates, np.float64, order="C").view()
+        if rows.ndim != 2 or rows.shape[1] != self.dimension:
+            raise ValueError(
+                f"candidates must have a row of {self.dimension} numbers for each candidate,"
+                f" not the shape {rows.shape}."
+            )
+        rows.flags.writeable = False  # a policy must not change its parameters
+        return rows
+
+
+def rollout(
+    environment: Environment, policy: Policy, parameters: ArrayLike = (), *, seed: int = 0
+) -> Episode:
+    """Play and record one episode. A learned or hand-made policy needs no parameters.
+
+    >>> learned = sl.QLearning().learn(sl.GridWorld(), episodes=2000, seed=0)
+    >>> sl.rollout(sl.GridWorld(), learned.policy).total_reward
+    -13.0
+    """
+    return PolicySearch(environment, policy).rollout(parameters, seed=seed)
+
+
+def _typed(columns: Array, kind: Any) -> Any:
+    if hasattr(kind, "dtype"):
+        return columns.astype(kind.dtype)
+    return columns[:, 0].astype(np.int64 if isinstance(kind, Whole) else np.float64)

@@ -1,0 +1,188 @@
+"""The abstract policy."""
+
+import copy
+from dataclasses import field, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._arguments import Natural, check_size, checked
+from .._compiler import compiled
+from .._hooks import overrides
+from .._settings import Frozen
+from ..environments._spaces import layout
+from ..environments.base import Action, Environment
+
+Array = NDArray[np.float64]
+
+
+@compiled
+class Policy(Frozen):
+    """A rule that turns an observation into an action, given a vector of parameters.
+
+    A subclass gives :meth:`act` and ``parameter_count``, which is 0 for a hand-made controller.
+    It may also give ``bounds``: one (low, high) pair for all parameters, by default (-1, 1), or
+    a pair for each. Both may be properties that read :attr:`inputs` and :attr:`outputs`.
+
+    >>> class Lean(sl.Policy):
+    ...     parameter_count = 2
+    ...     def act(self, parameters, observation):
+    ...         return int(parameters @ observation[2:] > 0)
+    >>> sl.PolicySearch(sl.CartPole(), Lean())([1.0, 1.0])
+    200.0
+    """
+
+    observation_space: Any = field(default=None, repr=False)
+    action_space: Any = field(default=None, repr=False)
+
+    _hooks = ("act", "act_with_memory", "act_population")
+    _mistaken_names = {"forward": "act", "predict": "act", "n_parameters": "parameter_count"}
+    _where_state_goes = "What changes belongs in the memory of act_with_memory."
+
+    if TYPE_CHECKING:
+
+        @property
+        def parameter_count(self) -> int: ...
+        @property
+        def memory_size(self) -> int: ...
+        @property
+        def bounds(self) -> Any: ...
+    else:
+        memory_size = 0
+        bounds = (-1.0, 1.0)
+
+    def act(self, parameters: Array, observation: Any) -> Action:
+        """Return an action. The observation is an int for ``Discrete``, and an array otherwise."""
+        raise NotImplementedError
+
+    def act_with_memory(self, parameters: Array, observation: Any, memory: Array) -> Action:
+        """Return an action, and write into `memory` what is to be remembered.
+
+        Override this instead of :meth:`act`, and set ``memory_size``. The memory is an array of
+        that length, and is all zeros when an episode starts.
+        """
+        return self.act(parameters, observation)
+
+    def act_population(self, parameters: Array, observations: Array) -> Array:
+        """Act for many candidates at once: all three arrays have a column for each candidate.
+
+        It is optional and only for speed, and is ignored if a subclass overrides :meth:`act`.
+        """
+        raise NotImplementedError
+
+    @cached_property
+    def inputs(self) -> int:
+        """How many numbers an observation holds."""
+        return len(layout(self._bound("observation_space")).low)
+
+    @cached_property
+    def outputs(self) -> int:
+        """How many numbers it takes to decide: one for each continuous value and each choice."""
+        low, high, discrete = layout(self._bound("action_space"))
+        return int(np.where(discrete, high - low + 1, 1).sum())
+
+    def bind(self, environment: Environment) -> Self:
+        """Return a copy that knows the environment's spaces, and so its own sizes."""
+        checked("environment", environment, Environment)
+        parts = {
+            setting.name: part.bind(environment)
+            for setting in fields(self)
+            if isinstance(part := getattr(self, setting.name), Policy)
+        }
+        bound = copy.copy(self)
+        vars(bound).update(parts, observation_space=environment.observation_space)
+        vars(bound).update(action_space=environment.action_space)
+        return bound
+
+    def with_parameters(self, parameters: ArrayLike) -> "TrainedPolicy":
+        """Return this policy with its parameters fixed, ready to be played or saved."""
+        return TrainedPolicy(policy=self, parameters=np.array(parameters, np.float64))
+
+    @property
+    def _has_population_form(self) -> bool:
+        # The class nearest to this one that defines any way to act decides.
+        nearest = next(vars(c) for c in type(self).__mro__ if vars(c).keys() & set(self._hooks))
+        return "act_population" in nearest and not overrides(self, Policy, "act_with_memory")
+
+    def _parameter_bounds(self) -> Array:
+        name = type(self).__name__
+        count = checked(f"{name}.parameter_count", self.parameter_count, Natural)
+        checked(f"{name}.memory_size", self.memory_size, Natural)
+        check_size(f"{name}'s bounds", 2 * count, "Use fewer parameters.")
+        if np.shape(self.bounds) not in ((2,), (count, 2)):
+            raise ValueError(
+                f"{name}.bounds must be one (low, high) pair or {count}, not {self.bounds!r}."
+            )
+        return np.broadcast_to(np.array(self.bounds, np.float64), (count, 2))
+
+    def _bound(self, space: str) -> Any:
+        if getattr(self, space) is None:
+            raise ValueError(
+                f"This {type(self).__name__} does not know its sizes yet."
+                " Use policy.bind(environment), or a PolicySearch's .policy."
+            )
+        return getattr(self, space)
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        if not (overrides(self, Policy, "act") or overrides(self, Policy, "act_with_memory")):
+            raise TypeError(f"{type(self).__name__} must define act.")
+        if "parameter_count" not in dir(self):
+            raise TypeError(f"{type(self).__name__} must define parameter_count (0 for none).")
+
+
+@compiled
+class TrainedPolicy(Policy):
+    """A policy together with its parameters. It has none left to choose.
+
+    It keeps the input scaling that it was trained with, in any environment of the same sizes.
+
+    >>> trained = sl.LinearPolicy().bind(sl.CartPole()).with_parameters([0] * 7 + [1, 1, 0])
+    >>> len(sl.rollout(sl.CartPole(), trained))
+    200
+    """
+
+    policy: Policy
+    parameters: Array
+
+    parameter_count = 0
+
+    def __post_init__(self) -> None:
+        if self.policy.observation_space is not None:
+            self._check_count()
+
+    @cached_property
+    def memory_size(self) -> int:
+        return self.policy.memory_size
+
+    def act(self, parameters: Array, observation: Any) -> Action:
+        return self.policy.act(self.parameters, observation)
+
+    def act_with_memory(self, parameters: Array, observation: Any, memory: Array) -> Action:
+        return self.policy.act_with_memory(self.parameters, observation, memory)
+
+    def bind(self, environment: Environment) -> Self:
+        bound = super().bind(environment)
+        if self.policy.observation_space is not None:
+            check_same_sizes(self.policy, bound)
+            vars(bound)["policy"] = self.policy
+        bound._check_count()
+        return bound
+
+    def _check_count(self) -> None:
+        if np.shape(self.parameters) != (self.policy.parameter_count,):
+            raise ValueError(
+                f"parameters must be {self.policy.parameter_count} numbers for {self.policy!r},"
+                f" not an array of shape {np.shape(self.parameters)}."
+            )
+
+
+def check_same_sizes(trained: Policy, bound: Policy) -> None:
+    """Raise if a policy that has learned in one environment cannot act in another."""
+    if (trained.inputs, trained.outputs) != (bound.inputs, bound.outputs):
+        raise ValueError(
+            f"The policy learned with {trained.inputs} inputs and {trained.outputs} outputs,"
+            f" but this environment needs {bound.inputs} and {bound.outputs}."
+        )

@@ -1,0 +1,76 @@
+"""The policy that looks its action up in a table."""
+
+import itertools
+import math
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from .._compiler import as_floats, compiled
+from ..environments._spaces import actions_of, layout
+from ..environments.base import Action, Environment
+from .base import Array, Policy, check_same_sizes
+from .discretisers import Discretiser
+
+MAX_ACTIONS = 1000
+
+
+@compiled
+class TabularPolicy(Policy):
+    r"""The greedy policy of a table, :math:`\arg\max_a Q(s, a)`. A tie goes to the first action.
+
+    Args:
+        table: The values, with a row for each cell and a column for each action.
+        grid: What turns an observation into a row.
+        actions: The action of each column. By default, those of a discrete action space.
+
+    >>> spin = sl.Grid(bins=(1, 1, 1, 2), limits=(1, 1, 1, 1))
+    >>> policy = sl.TabularPolicy(table=np.eye(2), grid=spin).bind(sl.CartPole())
+    >>> policy.act(None, (0.0, 0.0, 0.0, 0.3))
+    1
+    """
+
+    table: Array
+    grid: Discretiser
+    actions: Any = None
+
+    parameter_count = 0
+
+    @cached_property
+    def _menu(self) -> Any:
+        return action_menu(self._bound("action_space"), self.actions)
+
+    def act(self, parameters: Array, observation: Any) -> Action:
+        return self._menu[self.table[self.grid.cell(as_floats(observation))].argmax()]
+
+    def bind(self, environment: Environment) -> Self:
+        bound = super().bind(environment)
+        if self.observation_space is not None:
+            check_same_sizes(self, bound)
+        grid = self.grid.fitted(environment.observation_space)
+        shape = math.prod(grid.shape), len(bound._menu)
+        if np.shape(self.table) != shape:
+            raise ValueError(f"table must have the shape {shape}, not {np.shape(self.table)}.")
+        return bound.replace(grid=grid, table=np.asarray(self.table, np.float64))
+
+
+def action_menu(space: Any, actions: Any) -> tuple[Any, ...]:
+    """Return the action of each column of a table: those given, or all that the space has."""
+    low, high, discrete = layout(space)
+    if actions is None and not discrete.all():
+        raise ValueError(
+            f"A table needs a few actions to choose from, but {space} is continuous."
+            " Pass them, as in actions=(-1, 0, 1)."
+        )
+    count = math.prod(map(int, high - low + 1)) if actions is None else len(actions)
+    if not 1 <= count <= MAX_ACTIONS:
+        raise ValueError(
+            f"A table takes 1 to {MAX_ACTIONS:,} actions, not {count:,}. Pass actions."
+        )
+    if actions is None:
+        actions = list(itertools.product(*map(np.arange, low, high + 1)))
+    menu = tuple(map(actions_of(space).admit, actions))
+    if not np.allclose(np.ravel(menu), np.ravel(actions)):
+        raise ValueError(f"actions must all lie inside {space}, but they are {actions!r}.")
+    return menu
