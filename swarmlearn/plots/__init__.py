@@ -1,0 +1,30 @@
+"""Figures and animations.
+
+Each figure draws on the matplotlib axes ``ax``, or on a new figure, and returns the axes that it
+drew on. So ``.set(title=...)`` changes it, and ``.figure.savefig(path)`` saves it. No meaning
+rests on colour alone.
+"""
+
+from ._animation import Animation
+from ._curves import learning_curves
+from ._landscape import animate_population, landscape, population
+from ._replay import animate
+from ._scores import final_scores
+from ._table import values_and_policy
+from ._traces import torque_and_height, trace
+from ._tuning import surrogate, tuning_history
+
+__all__ = [
+    "Animation",
+    "animate",
+    "animate_population",
+    "final_scores",
+    "landscape",
+    "learning_curves",
+    "population",
+    "surrogate",
+    "torque_and_height",
+    "trace",
+    "tuning_history",
+    "values_and_policy",
+]

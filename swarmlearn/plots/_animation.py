@@ -1,0 +1,89 @@
+"""An animation, kept as a GIF."""
+
+import base64
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._arguments import check_size
+
+Picture = NDArray[np.uint8]
+
+COLOURS = 96
+SHORTEST_FRAME = 0.02  # seconds: browsers slow down a GIF that asks for less
+LAST_FRAME = 1.0
+
+
+@dataclass(frozen=True)
+class Animation:
+    """A finished animation. It plays as the last line of a notebook's cell, or can be saved.
+
+    Attributes:
+        gif: The bytes of the GIF file.
+        description: What it shows, for those who cannot see it.
+
+    >>> episode = sl.rollout(sl.Acrobot(max_steps=5), sl.MLP(hidden=4), np.ones(33))
+    >>> sl.plots.animate(episode).gif[:6]
+    b'GIF89a'
+    """
+
+    gif: bytes = field(repr=False)
+    description: str
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the GIF to a file, and return its path."""
+        path = Path(path)
+        if path.suffix.lower() != ".gif":
+            raise ValueError(f"path must end in .gif, not {str(path)!r}.")
+        path.write_bytes(self.gif)
+        return path
+
+    def _repr_html_(self) -> str:
+        import html
+
+        source = "data:image/gif;base64," + base64.b64encode(self.gif).decode()
+        return f'<img src="{source}" alt="{html.escape(self.description)}" style="max-width:100%">'
+
+
+def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Animation:
+    """Return RGBA pictures as an animation with one palette, each shown for so many seconds.
+
+    Only the pixels that change are kept and matched to the palette. That is what makes it quick.
+    """
+    from PIL import Image
+
+    places, colours, kept = [], [], 0
+    before: Any = None
+    for picture in pictures:
+        pixels = picture.view(np.uint32).flatten()
+        changed = np.arange(len(pixels)) if before is None else np.flatnonzero(pixels != before)
+        places.append(changed.astype(np.int32))
+        colours.append(pixels[changed])
+        before, shape, kept = pixels, picture.shape[:2], kept + len(changed)
+        check_size("The animation", 2 * kept, "Ask for fewer frames.")
+    strip = Image.fromarray(np.concatenate(colours).view(np.uint8).reshape(1, -1, 4))
+    strip = strip.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    palette = bytes(strip.getpalette() or [])
+    indexes = np.split(np.asarray(strip)[0], np.cumsum([len(changed) for changed in places[:-1]]))
+
+    def frames() -> Iterator[Image.Image]:
+        screen = np.zeros(shape, np.uint8)
+        for changed, new in zip(places, indexes, strict=True):
+            screen.put(changed, new)
+            frame = Image.fromarray(screen.copy())
+            frame.putpalette(palette)
+            yield frame
+
+    # A GIF counts in hundredths of a second. Rounding the running total keeps the pace true.
+    ends = np.round(100 * max(seconds, SHORTEST_FRAME) * np.arange(len(places)))
+    durations = [*(10 * np.diff(ends)).tolist(), 1000 * max(seconds, LAST_FRAME)]
+    file, rest = io.BytesIO(), frames()
+    options: dict[str, Any] = {"duration": durations, "loop": 0, "optimize": False}
+    next(rest).save(file, "GIF", save_all=True, append_images=rest, palette=palette, **options)
+    return Animation(file.getvalue(), description)

@@ -1,0 +1,86 @@
+"""Axes side by side, to be drawn on and photographed many times."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._animation import Picture
+from ._style import literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_PANELS = 12
+
+
+class Stage:
+    """Titled panels on a figure that pyplot never sees, so no window opens.
+
+    Args:
+        titles: One for each panel.
+        shape: A panel's height over its width.
+        margin: The inches beside and below each panel, for ticks and labels.
+    """
+
+    def __init__(self, titles: Sequence[str], shape: float, margin: float) -> None:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
+        from matplotlib.figure import Figure
+
+        if len(titles) > MOST_PANELS:
+            raise ValueError(f"Up to {MOST_PANELS} animations fit together, not {len(titles)}.")
+        shape = min(max(shape, 0.15), 1.5)
+        columns = min(len(titles), 1 if shape < 0.5 and len(titles) <= 4 else 2 + (len(titles) > 4))
+        rows = math.ceil(len(titles) / columns)
+        width = (3.2 if shape > 0.8 else 4.6) if columns == 1 else 2.7 - margin / 2
+        titles = [literal(title, int(11 * width)) for title in titles]
+        heading = 0.1 + 0.2 * max(len(title.splitlines()) for title in titles)
+        cell = np.array([margin + width + 0.12, margin + 0.26 + shape * width + heading])
+        size = cell * (columns, rows)
+        self._figure = Figure(tuple(size), dpi=100, layout="none", facecolor="white")
+        self._canvas: Any = FigureCanvasAgg(self._figure)
+        self._scenery: Any = None
+        self.axes: list[Axes] = []
+        self._captions = []
+        for index, title in enumerate(titles):
+            left, bottom = cell * (index % columns, rows - 1 - index // columns)
+            box = np.array([[left + margin, bottom + margin + 0.26], [width, shape * width]])
+            self.axes.append(self._figure.add_axes(tuple((box / size).ravel())))
+            middle = left + margin + width / 2
+            centred: dict[str, Any] = {"ha": "center", "transform": self._figure.dpi_scale_trans}
+            self._figure.text(middle, bottom + cell[1] - 0.08, title, size=12, va="top", **centred)
+            caption = self._figure.text(middle, bottom + 0.1, "", size=10, color="0.25", **centred)
+            self._captions.append(caption)
+
+    def fix_scenery(self, *, with_axes: bool) -> None:
+        """Draw the titles, and perhaps the axes as they are now, once for all pictures."""
+        for ax in self.axes:
+            ax.set_visible(with_axes)
+        self._canvas.draw()
+        self._scenery = self._canvas.copy_from_bbox(self._figure.bbox)
+        for ax in self.axes:
+            ax.set_visible(True)
+
+    def picture(self, artists: Sequence[Any], captions: Sequence[str]) -> Picture:
+        """Return the scenery with these artists over it. The next picture overwrites the array."""
+        self._canvas.restore_region(self._scenery)
+        for text, caption in zip(self._captions, captions, strict=True):
+            text.set_text(caption)
+        for artist in (*artists, *self._captions):
+            self._figure.draw_artist(artist)
+        return np.asarray(self._canvas.buffer_rgba())
+
+
+def empty(ax: Axes) -> None:
+    """Make axes ready for the next frame, in a small part of the time that ``clear`` takes."""
+    kinds = ax.artists, ax.collections, ax.images, ax.lines, ax.patches, ax.tables, ax.texts
+    for artist in [artist for kind in (*kinds, ax.child_axes) for artist in kind]:
+        artist.remove()
+    ax.containers.clear()
+    ax.legend_ = None
+    ax.set_prop_cycle(None)
+    ax.relim()
+    ax.set_autoscale_on(True)

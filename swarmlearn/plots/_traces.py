@@ -1,0 +1,105 @@
+"""What happened in an episode, step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..episodes import Episode
+from ._style import finish, legend, literal, named, panels, style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Episodes = Episode | Sequence[Episode] | Mapping[Any, Episode]
+Signals = Mapping[str, Callable[[Episode], ArrayLike]]
+
+MOST_PANELS = 16
+
+
+def trace(
+    episodes: Episodes,
+    signals: Signals | None = None,
+    *,
+    ax: Axes | Sequence[Axes] | None = None,
+) -> list[Axes]:
+    """Draw episodes against time, with one panel for each signal and one line for each episode.
+
+    Args:
+        episodes: An episode, a list of them, or a mapping from their names.
+        signals: For each panel's label, a function from an episode to a number for each step or
+            for each state. By default: every number of the state and the action, and the reward.
+        ax: Axes for each panel, or one to split.
+
+    >>> episode = sl.rollout(sl.CartPole(), sl.LinearPolicy(), np.ones(10))
+    >>> (panel,) = sl.plots.trace(episode, {"Angle": lambda episode: episode.states[:, 2]})
+    >>> panel.get_ylabel()
+    'Angle'
+    """
+    pairs = named("episodes", episodes, Episode)
+    if signals is not None and not (
+        isinstance(signals, Mapping) and signals and all(map(callable, signals.values()))
+    ):
+        raise TypeError(f"signals must map labels to functions of an episode, not {signals!r}.")
+    readings = [_read(episode, signals) for _, episode in pairs]
+    labels = list(dict.fromkeys(label for reading in readings for label in reading))
+    if len(labels) > MOST_PANELS:
+        raise ValueError(f"{len(labels)} panels are too many. Pass up to {MOST_PANELS} signals.")
+    axes = panels(ax, len(labels), 1.6 + max(1.6, 0.9 * len(labels), 2.6 * (len(labels) > 1)))
+    for panel, label in zip(axes, labels, strict=True):
+        for index, ((name, episode), reading) in enumerate(zip(pairs, readings, strict=True)):
+            values = reading.get(label, np.full(len(episode), np.nan))
+            look = style(index) | {"marker": "", "label": literal(name)}
+            if len(values) == len(episode):  # it holds for the whole of its step
+                values, look = np.append(values, values[-1]), look | {"drawstyle": "steps-post"}
+            panel.plot(values, **look)
+        finish(panel, "Step" if panel is axes[-1] else "", label, whole_x=True)
+    legend(axes[-1])
+    return axes
+
+
+def torque_and_height(episodes: Episodes, *, ax: Axes | Sequence[Axes] | None = None) -> list[Axes]:
+    """Draw the motor's torque and the tip's height in Acrobot episodes, in two panels.
+
+    The arguments are those of :func:`trace`.
+
+    >>> episode = sl.rollout(sl.Acrobot(), sl.MLP(hidden=4), np.ones(33))
+    >>> torque, height = sl.plots.torque_and_height({"Untrained": episode})
+    """
+    played = [episode for _, episode in named("episodes", episodes, Episode)]
+    for episode in played:
+        if not hasattr(episode.environment, "height"):
+            raise TypeError(
+                f"episodes must be the Acrobot's, not {episode.environment!r}'s. Use plots.trace."
+            )
+    signals = {"Torque (N m)": lambda episode: episode.actions, "Height of the tip": _heights}
+    torque, height = trace(episodes, signals, ax=ax)
+    limit = 1.1 * max(np.max(episode.environment.action_space.high) for episode in played)
+    torque.set_ylim(-limit, limit)
+    height.set(ylim=(-0.03, 1.03), yticks=[0, 0.5, 1])
+    return [torque, height]
+
+
+def _heights(episode: Any) -> list[float]:
+    return [episode.environment.height(tuple(state)) for state in episode.states.tolist()]
+
+
+def _read(episode: Episode, signals: Signals | None) -> dict[str, Any]:
+    if signals is None:
+        parts = {"State": episode.states, "Action": episode.actions, "Reward": episode.rewards}
+        return {
+            name if part.size == len(part) else f"{name} {index}": column
+            for name, part in parts.items()
+            for index, column in enumerate(part.reshape(len(part), -1).T)
+        }
+    readings = {label: np.asarray(signal(episode), float) for label, signal in signals.items()}
+    for label, values in readings.items():
+        if values.shape not in ((len(episode),), (len(episode) + 1,)):
+            raise ValueError(
+                f"signals[{label!r}] must return {len(episode)} or {len(episode) + 1} numbers, one"
+                f" for each step or state, not an array of shape {values.shape}."
+            )
+    return readings
