@@ -1,1 +1,6 @@
-__all__: list[str] = []
+"""Conformance checks, which try a subclass for the usual mistakes."""
+
+from .report import CheckError, CheckReport
+from .running import check, check_cases
+
+__all__ = ["CheckError", "CheckReport", "check", "check_cases"]

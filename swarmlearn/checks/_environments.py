@@ -1,0 +1,178 @@
+"""The checks of an environment."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._compiler import as_floats
+from .._hooks import overrides
+from ..environments import Environment, GymEnvironment
+from ..environments._spaces import layout
+from ..environments.base import _is_state
+from ..episodes import Episode, PolicySearch
+from ..policies import LinearPolicy
+from ._compiled import NOT_COMPILED, TOLERANCE, disagreement, require_equal_scores
+from ._global_random import pin_global_state
+from ._suite import Failure, Skip, Suite, brief, same
+from ._walks import LONGEST, Move, states_of, walk
+
+
+class EnvironmentSuite(Suite):
+    rng_name = "Draw from the rng argument instead."
+    state_belongs = "What changes belongs in the state, the tuple that start and step return."
+
+    def exercise(self, thing: Any, seed: int) -> Any:
+        thing._try_one_step()
+        moves = [move for episode in walk(thing, seed, seed, 500) for move in episode]
+        seen = [thing.observe(move.state) for move in moves]
+        return [repr((move, observation)) for move, observation in zip(moves, seen, strict=True)]
+
+    @cached_property
+    def episodes(self) -> list[list[Move]]:
+        return walk(self.thing, 0, 0, 5000)
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        return [move for episode in self.episodes for move in episode]
+
+    def check_no_hidden_state(self) -> None:
+        if isinstance(self.thing, GymEnvironment):
+            raise Skip("A Gymnasium environment keeps its state inside, by design.")
+        super().check_no_hidden_state()
+        self.require("no_global_randomness", "no_private_generator")
+        moves = self.moves[:: len(self.moves) // 100 + 1]
+        forwards = list(map(self._repeated, moves))
+        for move, first in zip(moves[::-1], forwards[::-1], strict=True):
+            if self._repeated(move) != first:
+                raise Failure(
+                    f"{_place(move)} gives different results with the same random numbers."
+                    f"\n{self.state_belongs}"
+                )
+
+    def _repeated(self, move: Move) -> str:
+        return repr(self.thing.transition(move.state, move.action, np.random.default_rng(0)))
+
+    def check_state_keeps_its_shape(self) -> None:
+        size = len(self.moves[0].state)
+        for move in self.moves:
+            for state in move.state, move.next_state:
+                if not _is_state(state) or len(state) != size:
+                    raise Failure(
+                        f"{_place(move)} leads to {move.next_state!r}.\nEvery branch of start and"
+                        f" step must return a tuple of {size} numbers."
+                    )
+
+    def check_numbers_are_finite(self) -> None:
+        self.require("state_keeps_its_shape")
+        for move in self.moves:
+            numbers = *move.next_state, move.reward
+            if not (_is_state(numbers) and np.isfinite(numbers).all()):
+                raise Failure(
+                    f"{_place(move)} leads to {brief(move.next_state)}, with the reward"
+                    f" {brief(move.reward)}.\nLook for a branch with no return, a division by 0, the"
+                    " root or log of a negative number, or a time step so long that it blows up."
+                )
+
+    def check_observations_inside_space(self) -> None:
+        self.require("state_keeps_its_shape", "numbers_are_finite")
+        space = self.thing.observation_space
+        low, high, discrete = layout(space)
+        slack = 1e-6 * np.nan_to_num(np.maximum(abs(low), abs(high)), posinf=0)  # Box is float32
+        for state in (state for episode in self.episodes for state in states_of(episode)):
+            seen = np.array(as_floats(self.thing.observe(state)), np.float64)
+            inside = seen.shape == low.shape and ((low - slack <= seen) & (seen <= high + slack))
+            if not np.all(inside) or (seen[discrete] % 1).any():
+                raise Failure(
+                    f"In the state {brief(state)} it shows {brief(seen)}, which is outside {space}."
+                    "\nNetworks and tables take their scale from observation_space. Widen it, or"
+                    " limit the state in step. Discrete(n) runs from 0 to n - 1."
+                )
+
+    def check_actions_matter(self) -> None:
+        self.require("same_seed_same_result", "state_keeps_its_shape")
+        low, high, _ = layout(self.thing.action_space)
+        if (low == high).all():
+            raise Skip("There is only one action.")
+        effects = []
+        for action_seed in 0, 1:
+            pin_global_state()
+            episodes = walk(self.thing, 0, action_seed, 1000)
+            effects.append(repr([[move[2:] for move in episode] for episode in episodes]))
+        if effects[0] == effects[1]:
+            raise Failure(
+                "Other actions give the very same states and rewards.\nDoes step return the new"
+                " numbers? A Discrete action is 0, 1, 2 and so on, and never a name."
+            )
+
+    def check_starts_before_the_end(self) -> None:
+        if not overrides(self.thing, Environment, "is_terminal") or self.thing.max_steps == 1:
+            raise Skip("It has no is_terminal, or only one step.")
+        starts = [episode[0].state for episode in self.episodes]
+        if all(map(self.thing.is_terminal, starts)):
+            raise Failure(
+                f"Every start, such as {brief(starts[0])}, is already terminal.\nis_terminal must"
+                " be True only once the task is over. For a task of one step, set max_steps = 1."
+            )
+
+    def check_time_limit_is_no_end(self) -> None:
+        self.require("state_keeps_its_shape", "observations_inside_space")
+        steps = self.thing.max_steps
+        full = [episode for episode in self.episodes if len(episode) == steps]
+        if len(full) < 3 or steps < 3:
+            raise Skip("Too few random episodes last until the time limit.")
+        if not all(episode[-1].terminated for episode in full):
+            return
+        seen = [[as_floats(self.thing.observe(s)) for s in states_of(each)] for each in full]
+        changes = np.diff(np.array(seen, np.float64), axis=1)
+        if not ((changes > 0).all(axis=(0, 1)) | (changes < 0).all(axis=(0, 1))).any():
+            raise Failure(
+                f"Episodes are terminal at step {steps}, but the observation shows no clock, so an"
+                " agent learns that ordinary states have no future.\nLeave the time limit out of"
+                " is_terminal. max_steps cuts episodes off by itself."
+            )
+
+    def check_draws(self) -> None:
+        if not overrides(self.thing, Environment, "draw"):
+            raise Skip("It has no draw.")
+        from matplotlib.figure import Figure
+
+        for move in self.moves[0], self.moves[-1]:
+            ax = Figure().subplots()
+            empty = len(ax.get_children())
+            self.thing.draw(move.state, ax)
+            if len(ax.get_children()) == empty:
+                raise Failure("draw leaves its axes empty.\nCall ax.plot, and not plt.plot.")
+
+    def check_compiled_agrees(self) -> None:
+        self.require("state_keeps_its_shape")
+        task = PolicySearch(self.thing, LinearPolicy(weight_limit=2))
+        if not task.is_compiled:
+            raise Skip(NOT_COMPILED)
+        candidates = np.random.default_rng(0).uniform(*task.bounds.T, (4, task.dimension))
+        episodes = list(map(task.rollout, candidates))
+        for episode in episodes:
+            self._replay(episode)
+        require_equal_scores(task, candidates, episodes)
+
+    def _replay(self, episode: Episode) -> None:
+        """Take each step from the recorded state, so that rounding errors cannot pile up."""
+        environment, rng = self.thing, episode.new_rng()
+        state = environment.start(rng)
+        if not same(np.array(state), episode.states[0], TOLERANCE):
+            raise disagreement("start", state, episode.states[0])
+        for time, action in enumerate(episode.actions[:LONGEST]):
+            state = tuple(type(x)(y) for x, y in zip(state, episode.states[time], strict=True))
+            action = environment._actions.admit(action)
+            move = Move(state, action, *environment.transition(state, action, rng))
+            state, after = move.next_state, time + 1
+            plain = [*state, *as_floats(environment.observe(state)), move.reward, move.terminated]
+            fast = [*episode.states[after], *np.ravel(episode.observations[after])]
+            fast += [episode.rewards[time], episode.terminated and after == len(episode)]
+            if not same(plain, fast, TOLERANCE):
+                what = f"{_place(move)}, listed as state, observation, reward and end,"
+                raise disagreement(what, plain, fast)
+
+
+def _place(move: Move) -> str:
+    return f"The action {brief(move.action)} in the state {brief(move.state)}"

@@ -1,0 +1,190 @@
+"""How checks are run, and those that hold for every kind of class."""
+
+import sysconfig
+import traceback
+from abc import ABC, abstractmethod
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..environments import Environment
+from ._global_random import global_state, kept_global_state, pin_global_state
+from ._inspection import own_generators, pickled_copy, snapshot
+from .report import Outcome
+
+_NOT_THE_USERS = (Path(__file__).parents[1], *map(sysconfig.get_path, ("stdlib", "purelib")))
+
+
+class Failure(Exception):
+    """What a check saw, and then what to look at."""
+
+
+class Skip(Exception):
+    """Why a check does not apply, or cannot tell."""
+
+
+class Suite(ABC):
+    """The checks of one thing. Each is a method ``check_<name>`` that returns if it passes."""
+
+    rng_name: str  # where this kind of class gets its random numbers
+    state_belongs: str  # and where it keeps what changes
+
+    def __init__(self, given: Any, environment: Environment | None, skipped: set[str]) -> None:
+        self._given, self.given_environment = given, environment
+        self.cls: Any = given if isinstance(given, type) else type(given)
+        self._outcomes = {name: Outcome(name, "skipped", "Left out by skip=.") for name in skipped}
+        self._first_snapshot: dict[str, bytes] = {}
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """Return the checks' names, from the most general to the most special."""
+        members = dict.fromkeys(name for base in reversed(cls.__mro__) for name in vars(base))
+        return [name.removeprefix("check_") for name in members if name.startswith("check_")]
+
+    @cached_property
+    def thing(self) -> Any:
+        return self._given() if isinstance(self._given, type) else self._given
+
+    @property
+    def subject(self) -> str:
+        return str(self.cls.__name__)
+
+    @abstractmethod
+    def exercise(self, thing: Any, seed: int) -> Any:
+        """Use `thing` briefly as plain Python, and return all that it did, as nested sequences."""
+
+    def trace(self, seed: int = 0, thing: Any = None) -> Any:
+        """Exercise the thing. Global randomness has its own check, and must not fail others."""
+        pin_global_state()
+        return self.exercise(self.thing if thing is None else thing, seed)
+
+    def outcome(self, name: str) -> Outcome:
+        """Run a check, once."""
+        if name not in self._outcomes:
+            with kept_global_state():
+                self._outcomes[name] = self._run(name)
+        return self._outcomes[name]
+
+    def require(self, *names: str) -> None:
+        """Skip the running check if it would only repeat the failure of another."""
+        for name in names:
+            if self.outcome(name).status == "failed":
+                raise Skip(f"Fix {name} first.")
+
+    def _run(self, name: str) -> Outcome:
+        try:
+            if name != "runs":
+                self.require("runs")
+            pin_global_state()
+            getattr(self, f"check_{name}")()
+        except Skip as skip:
+            return Outcome(name, "skipped", str(skip))
+        except Failure as failure:
+            cause = failure.__cause__ if isinstance(failure.__cause__, Exception) else None
+            message = f"{_described(cause)}\n{failure}" if cause else str(failure)
+            return Outcome(name, "failed", message, cause)
+        except Exception as error:
+            return Outcome(name, "failed", _described(error), error)
+        return Outcome(name, "passed")
+
+    def check_runs(self) -> None:
+        self._first_snapshot = snapshot(self.thing)
+        self.trace()
+
+    def check_no_global_randomness(self) -> None:
+        before = global_state()
+        self.trace()
+        for module, state in global_state().items():
+            if state != before[module]:
+                raise Failure(
+                    f"It uses the global generator of {module}, which a run's seed does not control."
+                    f"\nLook for calls that begin with '{module}.'. {self.rng_name}"
+                )
+
+    def check_no_private_generator(self) -> None:
+        calls = own_generators(self.cls)
+        if calls is None:
+            raise Skip("The source of its methods is not available.")
+        for method, call in calls:
+            raise Failure(f"{method} calls {call}, which ignores the run's seed.\n{self.rng_name}")
+
+    def check_no_hidden_state(self) -> None:
+        before = snapshot(self.thing) | self._first_snapshot
+        self.trace(seed=1)
+        after = snapshot(self.thing)
+        if changed := [name for name in after if after[name] != before.get(name, after[name])]:
+            raise Failure(
+                f"Using it changed {' and '.join(changed)}, so one run can leak into the next."
+                f"\n{self.state_belongs}"
+            )
+
+    def check_same_seed_same_result(self) -> None:
+        first, second = self.trace(), self.trace()
+        self.require_same(first, second, "Two runs with the same seed differ.")
+
+    def check_reusable(self) -> None:
+        self.require("same_seed_same_result")
+        first = self.trace()
+        self.use_elsewhere()
+        self.require_same(first, self.trace(), "After another use, the same seed runs differently.")
+
+    def use_elsewhere(self) -> None:
+        self.trace(seed=2)
+
+    def require_same(self, first: Any, second: Any, finding: str) -> None:
+        if not same(first, second):
+            self.require("no_private_generator", "no_hidden_state")
+            raise Failure(
+                f"{finding}\nLook for something that outlives a run, for the clock, or for a"
+                f" space's sample(), which has its own generator. {self.rng_name}"
+            )
+
+    def check_survives_pickling(self) -> None:
+        self.require("same_seed_same_result")
+        if not same(self.trace(), self.trace(thing=self.pickled(self.thing))):
+            raise Failure(
+                "A pickled copy, such as a worker process gets, behaves differently.\nOnly settings"
+                " are copied. Annotate the attribute, or derive it in a property."
+            )
+
+    @staticmethod
+    def pickled(thing: Any) -> Any:
+        try:
+            return pickled_copy(thing)
+        except Exception as error:
+            raise Failure(
+                "It cannot be saved, or come back from a worker process. Look for an attribute that"
+                " holds an open file or a generator, and keep a list instead."
+            ) from error
+
+
+def same(one: Any, other: Any, tolerance: float = 0.0) -> bool:
+    """Say whether two nested sequences of numbers agree. NaN equals NaN."""
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        pairs = zip(one, other, strict=False)
+        return len(one) == len(other) and all(same(*pair, tolerance) for pair in pairs)
+    if np.shape(one) != np.shape(other):
+        return False
+    if np.array_equal(one, other):
+        return True
+    numeric = all(np.asarray(each).dtype.kind in "biuf" for each in (one, other))
+    return numeric and np.allclose(one, other, tolerance, tolerance / 1000, equal_nan=True)
+
+
+def brief(value: Any) -> str:
+    """Return a number or some numbers as short text."""
+    if isinstance(value, list | tuple) or np.ndim(value):
+        return f"({', '.join(map(brief, value[:8]))}{', ...' * (len(value) > 8)})"
+    return f"{value:.6g}" if isinstance(value, float | np.number) else repr(value)
+
+
+def _described(error: Exception) -> str:
+    """Return an error's text, and the last line of the user's own code that it came through."""
+    text = f"{type(error).__name__}: {error}"
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if frame.line and not any(map(file.is_relative_to, _NOT_THE_USERS)):
+            return f"{text}\nIn {frame.name}, at line {frame.lineno} of {file.name}: {frame.line}"
+    return text

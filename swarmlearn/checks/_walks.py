@@ -1,0 +1,105 @@
+"""Walk through an environment at random, as plain Python."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import Space
+from numpy.random import Generator
+
+from ..environments import Environment
+from ..environments._spaces import layout
+from ..policies.base import Array
+from ._suite import Failure, Suite
+
+LONGEST = 1000  # steps in an episode
+
+
+class Move(NamedTuple):
+    """One call of `transition`."""
+
+    state: Any
+    action: Any
+    next_state: Any
+    reward: Any
+    terminated: Any
+    truncated: Any
+
+
+def random_values(space: Space[Any], count: int, rng: Generator) -> Array:
+    """Return values of a space, one a row: uniform where it has bounds, and normal elsewhere."""
+    low, high, discrete = layout(space)
+    bounded = np.isfinite(high - low)
+    shape, widths = (count, len(low)), np.where(bounded, high - low + discrete, 0)
+    values = np.where(bounded, low + widths * rng.random(shape), rng.normal(size=shape))
+    return np.where(discrete, np.floor(values), values).clip(low, high)
+
+
+def walk(environment: Environment, seed: int, action_seed: int, steps: int) -> list[list[Move]]:
+    """Return whole episodes, of at least `steps` steps in all.
+
+    Some episodes hold each action for long, since dithering seldom reaches the edges of a task.
+    """
+    chooser, episodes = np.random.default_rng([action_seed, 1]), list[list[Move]]()
+    length = min(environment.max_steps, LONGEST)
+    while sum(map(len, episodes)) < steps or len(episodes) < 8:
+        rng, hold = np.random.default_rng([seed, 2, len(episodes)]), 4 ** (len(episodes) % 4)
+        actions = random_values(environment.action_space, length // hold + 1, chooser)
+        state, moves = environment.start(rng), []
+        for time in range(length):
+            action = environment._actions.admit(actions[time // hold])
+            moves.append(Move(state, action, *environment.transition(state, action, rng)))
+            state = moves[-1].next_state
+            if not isinstance(state, tuple) or moves[-1].terminated or moves[-1].truncated:
+                break
+        episodes.append(moves)
+    return episodes
+
+
+def states_of(episode: list[Move]) -> list[Any]:
+    return [episode[0].state, *(move.next_state for move in episode)]
+
+
+class ActorSuite(Suite):
+    """What the checks of agents and policies share: an environment to act in."""
+
+    candidates: Sequence[Callable[[], Environment]]  # to try in turn, if none is given
+    environment: Environment
+
+    @property
+    def subject(self) -> str:
+        where = vars(self).get("environment")
+        return super().subject + ("" if where is None else f" in {type(where).__name__}")
+
+    def check_runs(self) -> None:
+        given, errors = self.given_environment, []
+        for environment in [given] if given else (make() for make in self.candidates):
+            self.environment = environment
+            vars(self).pop("observations", None)
+            try:
+                environment._try_one_step()
+                super().check_runs()
+                self.require_fit()
+                return
+            except Exception as error:
+                errors.append((environment, error))
+        self.environment, first = errors[0]
+        vars(self).pop("observations", None)
+        if given:
+            raise first
+        raise Failure(
+            f"If it is not meant for {type(self.environment).__name__}, name its environment:"
+            f" sl.check({self.cls.__name__}, environment)."
+        ) from first
+
+    def require_fit(self) -> None:
+        """Raise if a guessed environment cannot be the one that is meant."""
+
+    @cached_property
+    def observations(self) -> list[Any]:
+        """What is seen on a random walk, as a policy gets it."""
+        environment = self.environment
+        states = [state for episode in walk(environment, 0, 0, 200) for state in states_of(episode)]
+        states = states[:: len(states) // 200 + 1]
+        return [environment._observations.admit(environment.observe(state)) for state in states]
