@@ -1,0 +1,107 @@
+"""Save results, policies and tables, and load them without running any code."""
+
+import csv
+import numbers
+import reprlib
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from ..agents import LearningResult
+from ..policies import Policy
+from ._archive import Archive, PathLike, as_path, reading, write
+from ._encoding import RESULTS, Absent, Decoder, Encoder
+from ._folder import read_index
+from ._record import Record, packed
+from .result import StudyResult
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def save(thing: Any, path: PathLike) -> None:
+    """Save a policy, or the result of an optimizer, agent, tuner or study, in one file.
+
+    A file that is already there is replaced, but only once the new one is complete. The usual
+    suffix is ``.swarm``.
+
+    >>> import pathlib, tempfile
+    >>> learned = sl.QLearning().learn(sl.GridWorld(), episodes=2000, seed=0)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     sl.save(learned.policy, pathlib.Path(folder, "cliff.swarm"))
+    ...     policy = sl.load(pathlib.Path(folder, "cliff.swarm"))
+    >>> sl.rollout(sl.GridWorld(), policy).total_reward
+    -13.0
+    """
+    if not isinstance(thing, (Policy, StudyResult, *RESULTS)):
+        raise TypeError(
+            f"save takes a result or a policy, then a path, not {reprlib.repr(thing)}."
+            " For a DataFrame, use save_table."
+        )
+    encoder = Encoder()
+    if isinstance(thing, StudyResult):
+        runs = [run.content or {"labels": run.labels, "error": run.error} for run in thing._records]
+        content = packed(encoder, runs=runs, minimize=thing.minimize)
+    else:
+        content = packed(encoder, value=thing)
+    # A tuner's options are in the user's code, but what a policy or an agent holds may be learned.
+    if encoder.data_left_out and isinstance(thing, Policy | LearningResult):
+        raise TypeError(
+            f"Cannot save the {encoder.data_left_out[0]} in this {type(thing).__name__}. A file"
+            " holds numbers, text, arrays, Frozen objects, and lists, tuples and dicts of those."
+        )
+    write(as_path("path", path), content)
+
+
+def load(path: PathLike, *, classes: Iterable[Any] = ()) -> Any:
+    """Load what :func:`save` wrote, or a study's folder. Nothing that a file names is run.
+
+    Args:
+        path: The file or folder.
+        classes: Your own classes and functions that the file refers to. A policy cannot load
+            without its class. A result can, and has a stand-in where the object would be.
+
+    Raises:
+        DamagedFileError: If the file is cut short, altered, or from a later release.
+    """
+    path, own = as_path("path", path), list(classes) if isinstance(classes, Iterable) else [classes]
+    if path.is_dir():
+        return StudyResult(*read_index(path), own)
+    content = path.read_bytes()
+    with reading(path):
+        archive = Archive(content)
+        document, decode = archive.document, Decoder(archive, own)
+        if "runs" in document:
+            return StudyResult(map(_record, decode(document["runs"])), document["minimize"], own)
+        thing = None if "index" in document else decode(document["value"])
+        if "index" not in document and not isinstance(thing, (Policy, Absent, *RESULTS)):
+            raise TypeError("it holds neither a result nor a policy")
+    if isinstance(thing, Absent):
+        thing()
+    return load(path.parent, classes=own) if thing is None else thing
+
+
+def save_table(table: "pd.DataFrame", path: PathLike) -> None:
+    """Write a DataFrame as CSV, in which no text can be taken for a spreadsheet's formula.
+
+    Text that begins with ``=``, ``+``, ``-`` or ``@`` gets an apostrophe in front.
+    """
+    import pandas as pd
+
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(f"table must be a DataFrame, such as summary(), not {reprlib.repr(table)}.")
+    if any(table.index.names) or not isinstance(table.index, pd.RangeIndex):
+        table = table.reset_index(allow_duplicates=True)
+    table = table.astype(object).map(_inert).rename(columns=_inert)
+    text = table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    write(as_path("path", path), text.encode("utf-8-sig", "backslashreplace"))  # as Excel needs
+
+
+def _inert(cell: Any) -> Any:
+    is_text = not isinstance(cell, numbers.Number)
+    return f"'{cell}" if is_text and str(cell).lstrip().startswith(tuple("=+-@")) else cell
+
+
+def _record(run: Any) -> Record:
+    if isinstance(run, bytes):
+        return Record.read(run, "holds a run that")
+    return Record(dict(run["labels"]), error=str(run["error"]))
