@@ -13,14 +13,21 @@ def on_one_thread(method: Callable[Arguments, Answer]) -> Callable[Arguments, An
 
     @functools.wraps(method)
     def limited(*positional: Arguments.args, **named: Arguments.kwargs) -> Answer:
-        with _blas().limit(limits=1):
+        # The same as threadpool_limits(1), which is too slow to enter in every generation.
+        before = [(library, library.get_num_threads()) for library in _libraries()]
+        try:
+            for library, _ in before:
+                library.set_num_threads(1)
             return method(*positional, **named)
+        finally:
+            for library, threads in before:
+                library.set_num_threads(threads)
 
     return limited
 
 
 @functools.cache
-def _blas() -> Any:
+def _libraries() -> Any:
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController().select(user_api="blas")
+    return ThreadpoolController().select(user_api="blas").lib_controllers

@@ -13,6 +13,7 @@ from ._cmaes_rates import Rates
 from ._objective import Population, Vector
 from ._optimizer import Optimizer
 from ._selection import fittest
+from ._walls import Walls
 
 _WIDEST = 0.5  # the largest standard deviation, as a share of the box's width
 
@@ -64,7 +65,7 @@ class CMAES(Optimizer):
         return self.uniform(self.population_size or 4 + int(3 * math.log(self.dimension)))
 
     def setup(self, candidates: Population, scores: Scores) -> None:
-        self.restart_count = 0
+        self.restart_count, self._walls = 0, Walls(self.low, self.high)
         mean = candidates[scores.argmax()] if self.guess is None else self.guess
         self._begin(mean, self.population_size or len(scores))
 
@@ -83,7 +84,7 @@ class CMAES(Optimizer):
             (len(self._rates.weights), self.dimension)
         )
         self._steps = normals * self._root if self.diagonal else normals @ self._root.T
-        return self._mirrored(self.mean + self.sigma * self.widths * self._steps)
+        return self._walls.folded(self.mean + self.sigma * self.widths * self._steps)
 
     @on_one_thread
     def update(self, candidates: Population, scores: Scores) -> None:
@@ -130,9 +131,6 @@ class CMAES(Optimizer):
             except np.linalg.LinAlgError:  # too thin for floating point: keep the last shape
                 self.covariance = self._root @ self._root.T
 
-    def _mirrored(self, points: Population) -> Population:
-        return 2 * Optimizer.repair(self, points) - points
-
     def _keep_inside(self) -> None:
         """Limit the Gaussian's width. If its mean has left the box, take its mirror image."""
         if (spread := self._spread()) > _WIDEST:
@@ -140,7 +138,7 @@ class CMAES(Optimizer):
         outside = (self.mean < self.low) | (self.mean > self.high)
         if outside.any():
             flips = np.where(outside, -1.0, 1.0)
-            self.mean = self._mirrored(self.mean)
+            self.mean = self._walls.mirrored(self.mean)
             self.path, self.sigma_path = flips * self.path, flips * self.sigma_path
             for matrix in () if self.diagonal else (self.covariance, self._root):
                 matrix[outside] *= -1

@@ -250,4 +250,5 @@ def test_cmaes_crosses_a_wall_as_its_mirror_image():
     assert_close(walled.covariance, mirror @ free.covariance @ mirror)
     steps = copy.deepcopy(walled.rng).normal(size=(20, 2)) @ np.linalg.cholesky(walled.covariance).T
     x, y = (walled.mean + 100 * walled.sigma * steps).T
-    assert_close(walled.ask(), np.column_stack([-abs(x), y]))
+    rounded = np.where(abs(x) < 2, x**2 * (4 - abs(x)) / 4, abs(x))  # within 2% of the wall
+    assert_close(walled.ask(), np.column_stack([-rounded, y]))

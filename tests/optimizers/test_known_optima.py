@@ -67,7 +67,7 @@ def test_cmaes_reaches_a_corner_and_keeps_its_mean_inside():
     def inside(search):
         assert (abs(search.mean) <= 1).all()
 
-    result = sl.CMAES().maximize(np.sum, [(-1, 1)] * 5, evaluations=2500, seed=0, callback=inside)
+    result = sl.CMAES().maximize(np.sum, [(-1, 1)] * 5, evaluations=1200, seed=0, callback=inside)
     assert result.best_score == pytest.approx(5, abs=1e-8)
 
 
