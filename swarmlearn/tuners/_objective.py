@@ -34,3 +34,11 @@ def as_score(value: Any) -> float:
     if hasattr(value, "__float__") and not isinstance(value, str) and np.shape(value) == ():
         return float(value)
     raise TypeError(f"A trial's score must be one number, not {value!r}. Return one, say a mean.")
+
+
+def user_level() -> int:
+    """Return the stack level at which a warning points to the first line outside the library."""
+    frame, level = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").startswith("swarmlearn."):
+        frame, level = frame.f_back, level + 1
+    return level

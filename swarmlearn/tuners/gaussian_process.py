@@ -1,22 +1,40 @@
 """A Gaussian process: a guess at the score of any settings, and how far to trust it."""
 
+import copy
+import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arguments import check_size
 from .._search import Scores
 from ._gpy import load_gpy, one_thread
 from .space import Points, Space
 
 Candidates = Points | Sequence[Mapping[str, Any]]
-KernelMaker = Callable[[int], Any]
+KernelMaker = Callable[..., Any]
+
+_FIRST_NOISE = 0.05  # as a share of the scores' variance
+_KERNEL_WIDTH, _NOISE_WIDTH = 0.75, 2.0  # the priors' standard deviations, in logarithms
 
 
 def matern_kernel(dimension: int) -> Any:
     """Return GPy's Matérn 5/2 kernel, with one length scale for each feature."""
     return load_gpy().kern.Matern52(dimension, lengthscale=np.full(dimension, 0.5), ARD=True)
+
+
+def make_kernel(kernel: KernelMaker, dimension: int) -> Any:
+    """Return a fresh GPy kernel, from a function that makes one or from one to copy."""
+    kern = load_gpy().kern.Kern
+    made = kernel(dimension) if callable(kernel) and not isinstance(kernel, kern) else kernel
+    if not isinstance(made, kern) or made.input_dim > dimension:
+        raise TypeError(
+            f"kernel must be a function that makes a GPy kernel for {dimension} features, such as"
+            f" GPy.kern.RBF or lambda n: GPy.kern.RBF(n, ARD=True), not {kernel!r}."
+        )
+    return made.copy() if made is kernel else made
 
 
 class GaussianProcess:
@@ -31,7 +49,8 @@ class GaussianProcess:
         \sigma^2 = k(x, x) - k^T (K + \sigma_n^2 I)^{-1} k.
 
     Scores are standardised first. The kernel's parameters and the noise are fitted, each under a
-    log-normal prior about its first value, since a few trials cannot settle them alone.
+    log-normal prior about its first value, since a few trials cannot settle them alone. Those
+    that are fixed in the kernel, or not positive, stay as they are.
 
     Args:
         space: The space that the trials come from.
@@ -61,17 +80,33 @@ class GaussianProcess:
         start: NDArray[np.float64] | None = None,
         steps: int = 20,
     ) -> None:
-        self.space = Space(space)
+        self.space = space if isinstance(space, Space) else Space(space)
         features, scores = self._features(tried), np.asarray(scores, dtype=float)
+        if scores.shape != (len(features),) or not len(scores) or not np.isfinite(scores).all():
+            raise ValueError(f"scores must be one finite number for each trial, not {scores}.")
+        check_size("The covariance", len(scores) ** 2, "Model fewer trials.")
         size = np.abs(scores).max() or 1.0  # squares must not overflow
-        self._centre, self._spread = size * np.mean(scores / size), size * np.std(scores / size)
-        self._spread = self._spread or 1.0
-        standard = (scores - self._centre) / self._spread
+        centre, spread = np.mean(scores / size), np.std(scores / size) or 1.0
+        self._centre, self._spread = size * centre, size * spread
+        covariance = make_kernel(kernel, features.shape[1])
+        first = np.r_[covariance.param_array, _FIRST_NOISE]
+        start = first if start is None else start
+        covariance[:] = start[:-1]
         with one_thread():
             self.model = load_gpy().models.GPRegression(
-                features, standard[:, None], kernel(features.shape[1]), noise_var=0.03
+                features,
+                (scores[:, None] / size - centre) / spread,
+                covariance,
+                noise_var=start[-1],
             )
-            self._fit(start, steps)
+            if steps:
+                self._fit(first, steps)
+
+    def __neg__(self) -> "GaussianProcess":
+        """Return the same model, for scores of the opposite sign."""
+        mirrored = copy.copy(self)
+        mirrored._centre, mirrored._spread = -self._centre, -self._spread
+        return mirrored
 
     @property
     def parameters(self) -> NDArray[np.float64]:
@@ -87,28 +122,45 @@ class GaussianProcess:
         with one_thread():
             mean, variance = self.model.predict_noiseless(self._features(candidates))
         doubt = np.sqrt(np.maximum(variance[:, 0], 0.0))
-        return self._centre + self._spread * mean[:, 0], self._spread * doubt
+        return self._centre + self._spread * mean[:, 0], abs(self._spread) * doubt
 
     def _features(self, candidates: Candidates) -> Points:
-        if not isinstance(candidates, np.ndarray):
-            candidates = np.array([self.space.encode(settings) for settings in candidates])
-        return self.space.features(candidates)
+        if not isinstance(candidates, np.ndarray) and all(
+            isinstance(c, Mapping) for c in candidates
+        ):
+            encoded = [self.space.encode(settings) for settings in candidates]
+            candidates = np.reshape(encoded, (-1, len(self.space)))
+        points = np.asarray(candidates)
+        if points.shape[1:] != (len(self.space),) or not ((points >= 0) & (points <= 1)).all():
+            raise ValueError(
+                "Candidates must be a list of settings, or points from 0 to 1 in an array of shape"
+                f" (candidates, {len(self.space)}), not {reprlib.repr(candidates)}."
+            )
+        return self.space.features(points)
 
-    def _fit(self, start: NDArray[np.float64] | None, steps: int) -> None:
+    def _fit(self, first: NDArray[np.float64], steps: int) -> None:
+        """Climb to the most probable parameters. GPy's own priors would be many times slower."""
         from scipy.optimize import minimize
 
-        model, centre = self.model, np.log(self.parameters)
-        width = np.r_[np.full(len(centre) - 1, 0.75), 2.0]
+        model, values = self.model, self.parameters
+        free = first > 0
+        free[model.constraints["fixed"]] = False
+        centre = np.log(first[free])
+        width = np.r_[np.full(len(centre) - 1, _KERNEL_WIDTH), _NOISE_WIDTH]
 
         def loss(logs: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            model[:] = np.exp(logs)
+            self._assign(free, np.exp(logs))
             surprise = (logs - centre) / width
-            slope = surprise / width - model.gradient * np.exp(logs)
+            slope = surprise / width - model.gradient[free] * np.exp(logs)
             return surprise @ surprise / 2 - model.log_likelihood(), slope
 
-        logs = centre if start is None else np.log(start)
-        if steps:
-            bounds = np.c_[centre - 5 * width, centre + 5 * width]
-            options = {"maxiter": steps, "ftol": 1e-3}
-            logs = minimize(loss, logs, jac=True, bounds=bounds, options=options).x
-        model[:] = np.exp(logs)
+        bounds = np.c_[centre - 5 * width, centre + 5 * width]
+        options = {"maxiter": steps, "ftol": 1e-3}
+        found = minimize(loss, np.log(values[free]), jac=True, bounds=bounds, options=options)
+        self._assign(free, np.exp(found.x))
+
+    def _assign(self, which: NDArray[np.bool_], values: NDArray[np.float64]) -> None:
+        parameters = self.parameters
+        if not np.allclose(parameters[which], values, rtol=1e-12, atol=0):  # each costs a solve
+            parameters[which] = values
+            self.model[:] = parameters

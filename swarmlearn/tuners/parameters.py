@@ -126,9 +126,9 @@ class Choice(Parameter):
         return (self._indexes(positions) + 0.5) / self.size
 
     def features(self, positions: Positions) -> Positions:
-        """Put every two options at distance 1: a switch takes one column, others one an option."""
+        """Put every two options at distance 1/2. A switch takes one column, others one an option."""
         chosen = self._indexes(positions)[:, None] == np.arange(self.size)
-        return chosen[:, -1:] * 1.0 if self.size <= 2 else chosen * math.sqrt(0.5)
+        return chosen[:, -1:] / 2 if self.size <= 2 else chosen / math.sqrt(8)
 
     def _indexes(self, positions: Positions) -> Positions:
         return np.minimum(np.floor(positions * self.size), self.size - 1)
@@ -208,6 +208,11 @@ class Integer(Real):
 
     low: int = field(kw_only=False)
     high: int = field(kw_only=False)
+
+    def __post_init__(self) -> None:
+        if max(abs(self.low), abs(self.high)) > 1e12:  # a position could no longer tell them apart
+            raise ValueError(f"{self!r} reaches beyond ±10¹². Use a Real, and round its value.")
+        super().__post_init__()
 
     @property
     def size(self) -> int:

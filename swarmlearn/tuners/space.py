@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arguments import Count, checked
 from .parameters import Choice, Parameter
 
 Values = dict[str, Any]
@@ -109,7 +110,7 @@ class Space(Mapping[str, Parameter]):
 
     def snap(self, points: Points) -> Points:
         """Encode what each row decodes to, so that equal settings become equal rows."""
-        points = np.clip(points, 0.0, 1.0)
+        points = np.clip(np.asarray(points, dtype=float), 0.0, 1.0)
         active: dict[str, Any] = {}
         for name in self._parents_first:
             parameter, column = self[name], self._columns[name]
@@ -139,14 +140,18 @@ class Space(Mapping[str, Parameter]):
                 for value in levels[names[0]]:
                     yield from extend(settings | {names[0]: value}, names[1:])
 
+        steps = checked("steps", steps, Count)
         levels = {name: self._levels(name, steps) for name in self}
         return extend({}, self._parents_first)
 
     def every_point(self, limit: int) -> Points | None:
         """Return all the points, one a row, or None if there are more than `limit`."""
-        if any(self[name].size > limit for name in self.keys() - self.held.keys()):
+        always = [name for name in self if name not in self.held and not self._conditions[name]]
+        if math.prod(self[name].size for name in always) > limit:
             return None
-        found = [settings for settings, _ in zip(self.grid(limit), range(limit + 1), strict=False)]
+        found = [
+            settings for settings, _ in zip(self.grid(limit + 1), range(limit + 1), strict=False)
+        ]
         return None if len(found) > limit else np.array([self.encode(each) for each in found])
 
     def _levels(self, name: str, steps: int) -> list[Any]:

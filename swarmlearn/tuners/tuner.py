@@ -1,6 +1,7 @@
 """The base of every tuner."""
 
 import copy
+import dataclasses
 import math
 import warnings
 from abc import abstractmethod
@@ -9,8 +10,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._search import Ledger, Scores, Search
-from ._objective import Objective, as_score, takes_seed
+from .._progress import keep_work
+from .._search import Scores, Search
+from ..optimizers._interrupts import Interrupts
+from ._objective import Objective, as_score, takes_seed, user_level
 from .parameters import Choice, Parameter
 from .result import Trial, TunerResult
 from .space import Points, Space, Values
@@ -79,6 +82,8 @@ class HyperTuner(Search):
 
         The noise is measured on repeated trials. With no repeats, this is the best trial.
         """
+        if np.isposinf(self.best_score):
+            return dict(self.best)
         counts, means, noise = self._repeats()
         cautious = np.where(self._usable, means - noise / np.sqrt(counts), -np.inf)
         return self.records[cautious.argmax()]["settings"]
@@ -92,7 +97,7 @@ class HyperTuner(Search):
     def scores(self) -> Scores:
         """The finished trials' scores, signed like :attr:`best_score`. A failure is the worst."""
         books = self._books
-        scores = books.finite(books.scores[: books.spent])
+        scores = books.finite(books.scores[: books.spent]) if books.spent else np.empty(0)
         return scores * (1.0 if books.in_hook else books.sign)
 
     @property
@@ -203,20 +208,24 @@ class HyperTuner(Search):
             try:
                 score = objective(settings, **seed)
             except Exception as error:
+                interrupts.held = True
                 self._fail(error)
             else:
+                interrupts.held = True
                 self.tell(score)
+            interrupts.release()
 
-        result: TunerResult = self._drive(one_trial, "trial", callback, progress)
+        with Interrupts() as interrupts:
+            result: TunerResult = self._drive(one_trial, "trial", callback, progress)
         return result
 
     def result(self) -> TunerResult:
         """Return what the search has found so far."""
         self._require_a_score()
-        return TunerResult(
+        observed = TunerResult(
             best=self.best,
             best_score=self.best_score,
-            recommended=self._recommended(),
+            recommended=self.best,
             stop_reason=self.stop_reason,
             seed=self._books.seed,
             minimize=self._books.sign < 0,
@@ -224,12 +233,16 @@ class HyperTuner(Search):
             records=tuple(each | {"settings": dict(each["settings"])} for each in self.records),
             tuner=self,
         )
+        try:
+            return dataclasses.replace(observed, recommended=self._recommended())
+        except BaseException as error:
+            keep_work(error, observed, f"{len(self.records):,} trials")
+            raise
 
     def _open(self, space: Space) -> None:
         for name in space.keys() & Trial.__annotations__.keys():
             raise ValueError(f"The table of trials has its own {name!r}. Rename that parameter.")
         self.space, self.stage = space, "search"
-        self.rng: np.random.Generator
         self.records: list[Trial] = []
         self._points: list[Points] = []
         self._first_trial_at: dict[bytes, int] = {}
@@ -239,7 +252,7 @@ class HyperTuner(Search):
 
     def _plan(self) -> None:
         """Choose the pending trial: the prior, a leader to confirm, or the subclass's proposal."""
-        if self._pending is not None or self.done:
+        if self.done or self._pending is not None:
             return
         if not self.records and self.space.priors:
             self.stage, self._pending = "prior", self.space.clean(self._first_guess())
@@ -247,14 +260,23 @@ class HyperTuner(Search):
             self.stage, self._pending = "confirm", leader
         else:
             self.stage = "search"
-            if (proposal := self._hook(self.propose)) is None:
+            if (proposal := self._hook(self.propose)) is not None:
+                self._pending = self._checked(proposal, "propose")
+            elif (
+                any(trial["stage"] != "prior" for trial in self.records) or self._tried_everything()
+            ):
                 self._books.stop_reason = "exhausted"
             else:
-                self._pending = self._checked(proposal, "propose")
+                raise ValueError(
+                    f"{type(self).__name__}.propose returned None before any trial of its own."
+                    " End it with return and a dict of settings."
+                )
 
     def _first_guess(self) -> Values:
-        """Return a value for every parameter: its prior, else a drawn option or a range's middle."""
-        draws = zip(self.space.items(), self.rng.random(len(self.space)), strict=True)
+        """Return a value for each parameter: its prior, or a drawn option, or a range's middle."""
+        # A stream of its own gives every tuner the same options.
+        positions = np.random.default_rng([self._books.seed, 1]).random(len(self.space))
+        draws = zip(self.space.items(), positions, strict=True)
         guess = {name: p.decode(at if isinstance(p, Choice) else 0.5) for (name, p), at in draws}
         return guess | self.space.priors
 
@@ -265,7 +287,7 @@ class HyperTuner(Search):
         return self._pending
 
     def _record(self, trial: Trial) -> None:
-        books: Ledger = self._books
+        books = self._books
         point, score = self.space.encode(trial["settings"]), np.array([books.sign * trial["score"]])
         self._pending = None
         self._groups.append(self._first_trial_at.setdefault(point.tobytes(), len(self.records)))
@@ -284,7 +306,9 @@ class HyperTuner(Search):
         self.tell(math.nan, error=text)
         if never_worked and self.done:
             raise error
-        warnings.warn(f"A trial failed, and counts as the worst. {text}", RuntimeWarning, 6)
+        warnings.warn(
+            f"A trial failed, and counts as the worst. {text}", RuntimeWarning, user_level()
+        )
 
     def _checked(self, settings: Any, hook: str) -> Values:
         """Return a hook's settings as the objective must get them, or raise."""
@@ -331,3 +355,7 @@ class HyperTuner(Search):
 
     def _fresh(self, points: Points) -> Points:
         return points[[point.tobytes() not in self._first_trial_at for point in points]]
+
+    def _tried_everything(self) -> bool:
+        points = self.space.every_point(len(self.records))
+        return points is not None and not len(self._fresh(points))
