@@ -199,7 +199,7 @@ class AgentSuite(ActorSuite):
             raise Skip("It explores too much to tell.")
 
     def check_learns_an_easy_task(self) -> None:
-        self.require("learns_a_reward", "tries_every_action", "prefers_better_actions")
+        self.require("looks_ahead")
         right = self.columns - 1, self.columns - 2
         probe = self._probe(
             self._rule(right[0], (1, 0.0, False), (0, 0.0, True)),
@@ -213,7 +213,8 @@ class AgentSuite(ActorSuite):
         raise Failure(
             f"In a task of two steps that pays only for the actions {right}, its greedy policy takes"
             f" {chosen} after {2 * self.visits:,} episodes.\nDoes update write to step.state and"
-            " step.action? Does values read all that update writes?"
+            " step.action? Is the next value that of step.next_action, or the best? Does values read all"
+            " that update writes?"
         )
 
     def check_compiled_agrees(self) -> None:

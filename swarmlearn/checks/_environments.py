@@ -17,6 +17,8 @@ from ._global_random import pin_global_state
 from ._suite import Failure, Skip, Suite, brief, same
 from ._walks import LONGEST, Move, states_of, walk
 
+_STATE_INSIDE = "A Gymnasium environment keeps its state inside, by design."
+
 
 class EnvironmentSuite(Suite):
     rng_name = "Draw from the rng argument instead."
@@ -26,7 +28,8 @@ class EnvironmentSuite(Suite):
         thing._try_one_step()
         moves = [move for episode in walk(thing, seed, seed, 500) for move in episode]
         seen = [thing.observe(move.state) for move in moves]
-        return [repr((move, observation)) for move, observation in zip(moves, seen, strict=True)]
+        # Whether a wrapped environment also reports the time limit makes no difference.
+        return [repr((move[:-1], sight)) for move, sight in zip(moves, seen, strict=True)]
 
     @cached_property
     def episodes(self) -> list[list[Move]]:
@@ -38,9 +41,13 @@ class EnvironmentSuite(Suite):
 
     def check_no_hidden_state(self) -> None:
         if isinstance(self.thing, GymEnvironment):
-            raise Skip("A Gymnasium environment keeps its state inside, by design.")
+            raise Skip(_STATE_INSIDE)
         super().check_no_hidden_state()
-        self.require("no_global_randomness", "no_private_generator")
+
+    def check_steps_can_be_replayed(self) -> None:
+        if isinstance(self.thing, GymEnvironment):
+            raise Skip(_STATE_INSIDE)
+        self.require("no_global_randomness", "no_hidden_state", "same_seed_same_result")
         moves = self.moves[:: len(self.moves) // 100 + 1]
         forwards = list(map(self._repeated, moves))
         for move, first in zip(moves[::-1], forwards[::-1], strict=True):

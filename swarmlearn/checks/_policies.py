@@ -34,9 +34,12 @@ class PolicySuite(ActorSuite):
         policy, rng = thing.bind(self.environment), np.random.default_rng(seed)
         return [_actions(policy, _drawn(policy, rng), self.observations) for _ in range(3)]
 
-    def require_fit(self) -> None:
-        if self.given_environment is None:
+    def fits(self) -> bool:
+        try:
             self.check_actions_fit_space()
+        except Failure:
+            return False
+        return True
 
     @cached_property
     def any_observations(self) -> list[Any]:

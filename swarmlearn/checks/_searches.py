@@ -118,7 +118,7 @@ class SearchSuite(Suite):
                 raise Failure(f"This happens when the scores are {kind}. {advice}") from error
 
     def check_higher_is_better(self) -> None:
-        self.require("same_seed_same_result")
+        self.require("same_seed_same_result", "any_scores")
         budget, late = 3 * self.short_budget, []
         for score in hill, lambda point: 1 + distance(point) ** 2:
             pin_global_state()
@@ -136,7 +136,7 @@ class SearchSuite(Suite):
     def check_beats_random_search(self) -> None:
         if self.cls.propose is self.baseline.propose:
             raise Skip("It is random search.")
-        self.require("higher_is_better")
+        self.require("any_scores", "higher_is_better")
         dimension, budget = self.dimension, self.long_budget
         ball = math.pi ** (dimension / 2) / math.gamma(dimension / 2 + 1)
         near = (LUCK / budget / ball) ** (1 / dimension)  # a ball that holds LUCK / budget of all

@@ -25,6 +25,10 @@ class Skip(Exception):
     """Why a check does not apply, or cannot tell."""
 
 
+class _Blocked(Skip):
+    """A check would only repeat the failure of another."""
+
+
 class Suite(ABC):
     """The checks of one thing. Each is a method ``check_<name>`` that returns if it passes."""
 
@@ -35,6 +39,7 @@ class Suite(ABC):
         self._given, self.given_environment = given, environment
         self.cls: Any = given if isinstance(given, type) else type(given)
         self._outcomes = {name: Outcome(name, "skipped", "Left out by skip=.") for name in skipped}
+        self._blocked: set[str] = set()
         self._first_snapshot: dict[str, bytes] = {}
 
     @classmethod
@@ -71,7 +76,9 @@ class Suite(ABC):
         """Skip the running check if it would only repeat the failure of another."""
         for name in names:
             if self.outcome(name).status == "failed":
-                raise Skip(f"Fix {name} first.")
+                raise _Blocked(f"Fix {name} first.")
+            if name in self._blocked:
+                raise _Blocked(self.outcome(name).message)
 
     def _run(self, name: str) -> Outcome:
         try:
@@ -80,6 +87,8 @@ class Suite(ABC):
             pin_global_state()
             getattr(self, f"check_{name}")()
         except Skip as skip:
+            if isinstance(skip, _Blocked):
+                self._blocked.add(name)
             return Outcome(name, "skipped", str(skip))
         except Failure as failure:
             cause = failure.__cause__ if isinstance(failure.__cause__, Exception) else None
@@ -115,9 +124,10 @@ class Suite(ABC):
         self.trace(seed=1)
         after = snapshot(self.thing)
         if changed := [name for name in after if after[name] != before.get(name, after[name])]:
+            is_a_generator = any(b"numpy.random" in after[name] for name in changed)
             raise Failure(
                 f"Using it changed {' and '.join(changed)}, so one run can leak into the next."
-                f"\n{self.state_belongs}"
+                f"\n{self.rng_name if is_a_generator else self.state_belongs}"
             )
 
     def check_same_seed_same_result(self) -> None:

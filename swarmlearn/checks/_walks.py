@@ -37,13 +37,13 @@ def random_values(space: Space[Any], count: int, rng: Generator) -> Array:
 
 
 def walk(environment: Environment, seed: int, action_seed: int, steps: int) -> list[list[Move]]:
-    """Return whole episodes, of at least `steps` steps in all.
+    """Return whole episodes, of about `steps` steps in all, or fewer if they are very short.
 
     Some episodes hold each action for long, since dithering seldom reaches the edges of a task.
     """
     chooser, episodes = np.random.default_rng([action_seed, 1]), list[list[Move]]()
     length = min(environment.max_steps, LONGEST)
-    while sum(map(len, episodes)) < steps or len(episodes) < 8:
+    while len(episodes) < 8 or (len(episodes) < steps / 10 and sum(map(len, episodes)) < steps):
         rng, hold = np.random.default_rng([seed, 2, len(episodes)]), 4 ** (len(episodes) % 4)
         actions = random_values(environment.action_space, length // hold + 1, chooser)
         state, moves = environment.start(rng), []
@@ -73,28 +73,36 @@ class ActorSuite(Suite):
         return super().subject + ("" if where is None else f" in {type(where).__name__}")
 
     def check_runs(self) -> None:
-        given, errors = self.given_environment, []
+        _ = self.thing  # an error in making it has nothing to do with the environment
+        given, errors, misfits = self.given_environment, [], []
         for environment in [given] if given else (make() for make in self.candidates):
-            self.environment = environment
-            vars(self).pop("observations", None)
+            self._move_to(environment)
             try:
                 environment._try_one_step()
                 super().check_runs()
-                self.require_fit()
-                return
             except Exception as error:
                 errors.append((environment, error))
-        self.environment, first = errors[0]
-        vars(self).pop("observations", None)
+                continue
+            if self.fits():
+                return
+            misfits.append(environment)
+        self._move_to(misfits[0] if misfits else errors[0][0])
+        if misfits:
+            return  # a later check says what does not fit
         if given:
-            raise first
+            raise errors[0][1]
         raise Failure(
             f"If it is not meant for {type(self.environment).__name__}, name its environment:"
             f" sl.check({self.cls.__name__}, environment)."
-        ) from first
+        ) from errors[0][1]
 
-    def require_fit(self) -> None:
-        """Raise if a guessed environment cannot be the one that is meant."""
+    def fits(self) -> bool:
+        """Say whether the environment, in which it runs, may be the one that is meant."""
+        return True
+
+    def _move_to(self, environment: Environment) -> None:
+        self.environment = environment
+        vars(self).pop("observations", None)
 
     @cached_property
     def observations(self) -> list[Any]:
