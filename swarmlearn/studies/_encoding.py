@@ -41,20 +41,22 @@ class Absent:
         self._name = name
 
     def __repr__(self) -> str:
-        return f"<absent: {self._name}>"
+        return f"<{self._name}, not loaded>"
 
     def __getattr__(self, name: str) -> NoReturn:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        self()
+        raise AttributeError(name if name.startswith("_") else self._advice)
 
     def __call__(self, *_: object, **__: object) -> NoReturn:
-        raise LookupError(
+        raise LookupError(self._advice)
+
+    __getitem__ = __call__
+
+    @property
+    def _advice(self) -> str:
+        return (
             f"The file refers to {self._name}, but holds no code. If you trust its source, define"
             f" or import it, and pass it: sl.load(path, classes=[{self._name}])."
         )
-
-    __getitem__ = __call__
 
 
 def name_of(thing: Any) -> str:
@@ -196,7 +198,7 @@ def _fields(thing: Any) -> Iterable[str] | None:
 
 @functools.cache
 def _library_classes() -> dict[str, type]:
-    def family(cls: type) -> Iterator[type]:
+    def family(cls: Any) -> Iterator[type]:
         yield cls
         for child in cls.__subclasses__():
             yield from family(child)

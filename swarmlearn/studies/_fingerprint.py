@@ -40,7 +40,7 @@ _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__"),
     *("__annotations__", "__orig_bases__", "__parameters__", "__static_attributes__"),
     *("__dataclass_fields__", "__dataclass_params__", "__abstractmethods__", "_abc_impl"),
-    *("compilable_code", "_np_random", "_np_random_seed"),
+    *("compilable_code", "__compiled__"),
 }
 
 
@@ -49,14 +49,14 @@ class Fingerprint:
 
     Attributes:
         modules: The user's own modules.
-        classes: The classes that a saved result may refer to.
+        definitions: The classes and functions, to which a saved result may refer.
         registered: The entries of Gymnasium's registry that are used, which a worker may lack.
         unreadable: The types whose state is hidden. With any, no two digests are ever equal.
     """
 
     def __init__(self, thing: object, outer: "Fingerprint | None" = None) -> None:
         self.modules: set[str] = outer.modules if outer else set()
-        self.classes: list[type] = outer.classes if outer else []
+        self.definitions: list[Any] = outer.definitions if outer else []
         self.registered: dict[str, Any] = outer.registered if outer else {}
         self.unreadable: set[str] = outer.unreadable if outer else set()
         # The objects are kept, or a later one could be given the same id.
@@ -123,8 +123,9 @@ class Fingerprint:
         return [item for item in vars(module).items() if not item[0].startswith("__")]
 
     def _class(self, cls: type) -> list[Any]:
-        self.classes.append(cls)
-        if not self._is_users(cls.__module__):
+        self.definitions.append(cls)
+        # The library's own classes are read too, since a user may have assigned to them.
+        if not (self._is_users(cls.__module__) or cls.__module__.startswith("swarmlearn.")):
             return [cls.__qualname__, _release(cls.__module__)]
         fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
         defaults = [(field.name, field.default, field.default_factory) for field in fields]
@@ -141,6 +142,7 @@ class Fingerprint:
             # A package's inner function may wrap the user's own, or hold their arguments.
             inner = given if "<locals>" in code.co_qualname else []
             return [code.co_qualname, code, _release(scope["__name__"]), inner]
+        self.definitions.append(function)
         read = {}
         for step in _instructions(code):
             if step.opname in ("LOAD_GLOBAL", "LOAD_NAME") and step.argval in scope:
@@ -174,7 +176,7 @@ class Fingerprint:
                 self.registered[spec.id] = gymnasium.registry[spec.id]
             return [kind, thing._settings(), type(thing.env.unwrapped), spec and spec.kwargs]
         if isinstance(thing, gymnasium.Space | gymnasium.Env):
-            return [kind, _attributes(thing)]
+            return [kind, [item for item in _attributes(thing) if "_np_random" not in item[0]]]
         wraps = isinstance(thing, staticmethod | classmethod)
         if wraps or "__wrapped__" in getattr(thing, "__dict__", ()):
             own = _attributes(thing) if self._is_users(kind.__module__) else None

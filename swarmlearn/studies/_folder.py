@@ -39,7 +39,7 @@ def write_index(folder: Path, runs: list[tuple[str, Record]], minimize: bool) ->
     write(folder / INDEX, packed(Encoder(), index=rows, minimize=minimize))
 
 
-def read_index(folder: Path) -> tuple[list[Record], bool]:
+def read_index(folder: Path, own: list[Any]) -> tuple[list[Record], bool]:
     """Return the runs of the study that last used a folder, and whether it minimized."""
     if not (folder / INDEX).is_file():
         raise FileNotFoundError(f"{folder} is not a study's folder: it has no {INDEX}.")
@@ -54,4 +54,6 @@ def read_index(folder: Path) -> tuple[list[Record], bool]:
             Record(dict(row["labels"]), error=str(row["error"] or UNFINISHED)) for row in rows
         ]
     pairs = zip(files, absent, strict=True)
-    return [Record.read(f.read_bytes(), f) if f.is_file() else run for f, run in pairs], minimize
+    return [
+        Record.read(f.read_bytes(), f, own) if f.is_file() else run for f, run in pairs
+    ], minimize

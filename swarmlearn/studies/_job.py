@@ -11,8 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from .._compiler import CompileError
+from .._progress import ProgressBar
 from ..agents import LearningResult
 from ..episodes import PolicySearch
+from ..optimizers import Task
 from ..tuners import TunerResult
 from ..tuners._objective import as_score, takes_seed
 from ._encoding import Encoder, name_of
@@ -32,17 +35,25 @@ class Recipe:
     fresh: int | None
     measures: Mapping[str, Measure]
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the task says that it runs as plain Python."""
+        with contextlib.suppress(CompileError):  # which its runs will report
+            return not getattr(self.task, "is_compiled", True)
+        return False
+
     def follow(self, labels: dict[str, Any]) -> Record:
         """Do the run that has these labels."""
         from threadpoolctl import threadpool_limits
 
         task, seed, began = _copy(self.task), labels["seed"], time.perf_counter()
-        with threadpool_limits(1):  # linear algebra rounds differently on several threads
+        # Linear algebra rounds differently on several threads. The hidden bar hides inner ones.
+        with threadpool_limits(1), ProgressBar("", 1, "run", False):
             run = getattr(_copy(self.method), self.verb)
             result = run(task, **self.options, seed=seed, progress=False)
             seconds, figures = time.perf_counter() - began, {"score": final_score(result)}
             if self.fresh is not None:
-                figures["fresh_score"] = _fresh_score(result, task, self.fresh)
+                figures["fresh_score"] = _fresh_score(result, task, self.fresh, self.options)
             for name, measure in self.measures.items():
                 figures[name] = as_score(measure(result, task))
         row = {"labels": labels, "figures": figures, "seconds": seconds}
@@ -64,9 +75,11 @@ def attempt(recipe: Callable[[], Recipe], labels: dict[str, Any]) -> Record:
         return recipe().follow(labels)
     except (Exception, SystemExit):
         return Record(labels, error=traceback.format_exc().strip())
+    except KeyboardInterrupt as interrupt:  # without the one run's note on its own .result
+        raise KeyboardInterrupt().with_traceback(interrupt.__traceback__) from None
 
 
-def _fresh_score(result: Any, task: Any, repeats: int) -> float:
+def _fresh_score(result: Any, task: Any, repeats: int, options: Mapping[str, Any]) -> float:
     """Return the mean score of a run's answer on seeds or episodes that the run never saw."""
     # Methods with the same seed meet the same ones. A tuner's own trial seeds have shorter keys.
     seeds = (
@@ -80,7 +93,12 @@ def _fresh_score(result: Any, task: Any, repeats: int) -> float:
     elif isinstance(task, PolicySearch):
         scores = task.evaluate(result.best, episodes=repeats, seed=seeds[0])
     else:
-        scores = np.array([task(result.best.copy()) for _ in seeds])
+        best = (
+            result.best[None]
+            if options.get("batched") and not isinstance(task, Task)
+            else result.best
+        )
+        scores = np.array([task(best.copy()) for _ in seeds])
     return float(scores.mean())
 
 

@@ -1,6 +1,6 @@
 """One run of a study, as it is kept in memory and on disk."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,22 +22,23 @@ class Record:
     seconds: float = np.nan
     error: str | None = None
     content: bytes = b""  # the run's whole file
+    own: Sequence[Any] = ()  # the user's classes and objects, to which the file may refer
 
     @classmethod
-    def read(cls, content: bytes, source: object) -> "Record":
+    def read(cls, content: bytes, source: object, own: Sequence[Any] = ()) -> "Record":
         """Return the record in a file, which is checked to its end."""
         with reading(source):
             archive = Archive(content)
             archive.verify()
             run = Decoder(archive)(archive.document["run"])
             figures = {str(name): float(value) for name, value in run["figures"].items()}
-            return cls(dict(run["labels"]), figures, float(run["seconds"]), None, content)
+            return cls(dict(run["labels"]), figures, float(run["seconds"]), None, content, own)
 
-    def result(self, own: Iterable[Any]) -> Any:
+    def result(self) -> Any:
         """Return the run's result."""
         with reading(f"The run {self.labels}"):
             archive = Archive(self.content)
-            return Decoder(archive, own)(archive.document["value"])
+            return Decoder(archive, self.own)(archive.document["value"])
 
     def curve(self) -> Scores:
         """Return the best score so far or, for an agent, each episode's return."""

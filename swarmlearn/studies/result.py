@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -40,8 +40,8 @@ class StudyResult:
     {'PSO': (3, 100), 'DE': (3, 100)}
     """
 
-    def __init__(self, records: Iterable[Record], minimize: bool, own: Sequence[Any] = ()) -> None:
-        self._records, self.minimize, self._own = list(records), minimize, own
+    def __init__(self, records: Iterable[Record], minimize: bool) -> None:
+        self._records, self.minimize = list(records), minimize
         self._factors = [name for name in self._records[0].labels if name != "seed"]
         self._figures = list({"score": 0} | {n: 0 for r in self._records for n in r.figures})
 
@@ -80,11 +80,11 @@ class StudyResult:
             records = [run for run in records if run.labels[name] in allowed]
         if not records:
             raise ValueError(f"No run has the labels {labels}.")
-        return StudyResult(records, self.minimize, self._own)
+        return StudyResult(records, self.minimize)
 
     def results(self, **labels: Any) -> list[Any]:
         """Return each finished run's own result, such as an :class:`OptimizerResult`."""
-        return [run.result(self._own) for run in self.select(**labels)._records if not run.error]
+        return [run.result() for run in self.select(**labels)._records if not run.error]
 
     def scores(self, on: str = "score", *, by: str = "method", **labels: Any) -> dict[Any, Scores]:
         """Return each method's final scores, one a seed. `by` may name another label to go by.

@@ -65,13 +65,14 @@ def load(path: PathLike, *, classes: Iterable[Any] = ()) -> Any:
     """
     path, own = as_path("path", path), list(classes) if isinstance(classes, Iterable) else [classes]
     if path.is_dir():
-        return StudyResult(*read_index(path), own)
+        return StudyResult(*read_index(path, own))
     content = path.read_bytes()
     with reading(path):
         archive = Archive(content)
         document, decode = archive.document, Decoder(archive, own)
         if "runs" in document:
-            return StudyResult(map(_record, decode(document["runs"])), document["minimize"], own)
+            runs = [_record(run, own) for run in decode(document["runs"])]
+            return StudyResult(runs, bool(document["minimize"]))
         thing = None if "index" in document else decode(document["value"])
         if "index" not in document and not isinstance(thing, (Policy, Absent, *RESULTS)):
             raise TypeError("it holds neither a result nor a policy")
@@ -101,7 +102,7 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if is_text and str(cell).lstrip().startswith(tuple("=+-@")) else cell
 
 
-def _record(run: Any) -> Record:
+def _record(run: Any, own: list[Any]) -> Record:
     if isinstance(run, bytes):
-        return Record.read(run, "holds a run that")
+        return Record.read(run, "holds a run that", own)
     return Record(dict(run["labels"]), error=str(run["error"]))

@@ -4,7 +4,7 @@ import inspect
 import itertools
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
@@ -126,11 +126,14 @@ class Study(Settings):
                 write_index(folder, [(files[job].name, records[job]) for job in jobs], minimize)
 
         def results() -> StudyResult:
-            return StudyResult(records.values(), minimize, _own_objects(prints))
+            own = {recipe: _own_objects(recipe, met) for recipe, met in prints.items()}
+            runs = (replace(run, own=own[job.recipe]) for job, run in records.items())
+            return StudyResult(runs, minimize)
 
+        plain = any(recipe.is_plain for recipe in {job.recipe for job in waiting})
         index()
         try:
-            with ProgressBar("Study", len(jobs), "run", self.progress) as bar:
+            with ProgressBar("Study", len(jobs), "run", self.progress, plain=plain) as bar:
                 bar.update(done)
                 run_jobs(waiting, self.workers, finish)
             if failed := [record for record in records.values() if record.error]:
@@ -254,13 +257,10 @@ def _files(folder: Path, jobs: list[Job], prints: dict[Recipe, Fingerprint]) -> 
     return {job: folder / file_name(job.labels, prints[job.recipe].digest) for job in jobs}
 
 
-def _own_objects(prints: dict[Recipe, Fingerprint]) -> list[Any]:
+def _own_objects(recipe: Recipe, met: Fingerprint) -> list[Any]:
     """Return the user's classes and options, which the runs' results may refer to."""
-    own: list[Any] = [cls for met in prints.values() for cls in met.classes]
-    for recipe in prints:
-        for parameter in recipe.options.get("space", {}).values():
-            own += parameter.options if isinstance(parameter, Choice) else ()
-    return list({id(thing): thing for thing in own}.values())
+    choices = [p for p in recipe.options.get("space", {}).values() if isinstance(p, Choice)]
+    return [*met.definitions, *(option for choice in choices for option in choice.options)]
 
 
 def _report(failed: list[Record], total: int) -> None:
