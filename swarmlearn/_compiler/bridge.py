@@ -60,7 +60,7 @@ class Mirror:
             return as_data(thing)
         classes, own = type(thing).__mro__, vars(thing)
         members = _members(classes)
-        values, methods, seen = {}, {}, set[str]()
+        values, methods, seen = {}, {}, set(getattr(thing, "_never_compiled", ()))
         while names := (wanted - seen) & (members.keys() | own.keys()):
             seen |= names
             for name in names:

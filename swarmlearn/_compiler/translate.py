@@ -26,6 +26,7 @@ from .numpy_extras import EXTRAS, power
 from .syntax import POWER, SUPER, rewritten
 
 _REPLACEMENTS = {id(plain): native for plain, native in (INTRINSICS | EXTRAS).items()}
+_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _made: dict[str, Any] = {}
 
 
@@ -118,9 +119,7 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
         twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
         _made[key] = numba.jit(
             twin,
-            forceinline=True,
-            no_cpython_wrapper=True,
-            no_cfunc_wrapper=True,
+            **_INLINED,
             # A check on a division is a branch, and a branch stops vectorisation.
             error_model="numpy" if own else "python",
             boundscheck="unchecked" not in vars(function),
@@ -160,6 +159,8 @@ def _global(name: str, value: Any, callers: tuple[Any, ...], line: int) -> Trans
     package = home.partition(".")[0]
     if inspect.isfunction(value) and package not in ("numpy", "numba"):
         return translated(value, (), callers)
+    if getattr(value, "_field_defaults", None) and isinstance(value, type):
+        return _constructor(value)
     if callable(value):
         stable = package in ("builtins", "math", "numpy", "swarmlearn")
         identity = getattr(value, "_fields", getattr(value, "__name__", None))
@@ -170,6 +171,15 @@ def _global(name: str, value: Any, callers: tuple[Any, ...], line: int) -> Trans
         reason = f"{name} is a {type(value).__name__}, which compiled code cannot read"
         raise refusal(callers[-1], line, reason, "Make it a number, tuple or array") from None
     return Translation(data, hashlib.sha256(pickle.dumps(data)).hexdigest())
+
+
+@functools.cache
+def _constructor(record: Any) -> Translation:
+    """Return a function that builds a named tuple, whose defaults Numba would not know."""
+    names, defaults = ", ".join(record._fields), tuple(record._field_defaults.values())
+    build = eval(f"lambda {names}: record({names})", {"record": record, "__name__": __name__})
+    build.__defaults__ = defaults
+    return Translation(numba.jit(build, **_INLINED), digest_of(record, names, defaults))
 
 
 def _is_namespace(value: Any) -> bool:

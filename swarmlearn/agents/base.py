@@ -62,6 +62,7 @@ class TDAgent(Frozen):
     """Whether the values are the greedy policy's, so that exploring cuts the traces (Watkins)."""
 
     _hooks = ("next_value", "memory", "locate", "values", "choose", "update")
+    _never_compiled = ("memory",)
     _mistaken_names = {"choose_action": "choose", "act": "choose", "target": "next_value"}
     _where_state_goes = "What changes belongs in the arrays from memory(), as run.memory."
 

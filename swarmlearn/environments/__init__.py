@@ -5,6 +5,7 @@ from .base import Environment
 from .cart_pole import CartPole
 from .from_gymnasium import GymEnvironment
 from .grid_world import GridWorld
+from .linearisation import Linearisation, linearise
 from .mountain_car import MountainCar
 from .as_gymnasium import to_gymnasium
 
@@ -14,6 +15,8 @@ __all__ = [
     "Environment",
     "GridWorld",
     "GymEnvironment",
+    "Linearisation",
     "MountainCar",
+    "linearise",
     "to_gymnasium",
 ]

@@ -132,8 +132,8 @@ class Acrobot(Environment):
     def draw(self, state: State, ax: "Axes") -> None:
         angles, lengths = np.cumsum([0, *state[:2]]), np.array([0, self.length1, self.length2])
         x, y = np.cumsum(lengths * np.sin(angles)), np.cumsum(-lengths * np.cos(angles))
-        ax.axhline(0, color="0.8", linewidth=1)
-        ax.plot(x, y, "o-", color="#0072B2", linewidth=6, markersize=9, markerfacecolor="white")
-        ax.plot(x[1], y[1], "o", color="#E69F00", markersize=11)
         reach = 1.1 * lengths.sum()
+        ax.plot([-reach, 0, reach], [0, 0, 0], "s-", color="0.7", markevery=[1], markersize=13)
+        ax.plot(x, y, color="#0072B2", linewidth=6, solid_capstyle="round")
+        ax.plot(x[1], y[1], "o", color="#E69F00", markersize=11)
         ax.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", xticks=[], yticks=[])

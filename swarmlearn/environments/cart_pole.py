@@ -91,7 +91,7 @@ class CartPole(Environment):
     def draw(self, state: State, ax: "Axes") -> None:
         x, length, edge = state[0], 2 * self.half_length, self.max_position
         ax.plot([-edge, edge], [-0.12, -0.12], "|-", color="0.5")
-        ax.fill_between([x - 0.25, x + 0.25], -0.1, 0.1, color="#0072B2")
+        ax.fill([x - 0.25, x + 0.25, x + 0.25, x - 0.25], [-0.1, -0.1, 0.1, 0.1], color="#0072B2")
         tip = x + length * math.sin(state[2]), length * math.cos(state[2])
         ax.plot([x, tip[0]], [0, tip[1]], color="#E69F00", linewidth=5)
         ax.set(xlim=(-edge - 0.4, edge + 0.4), ylim=(-0.4, length + 0.3), aspect="equal")

@@ -69,7 +69,7 @@ class MountainCar(Environment):
 
     def draw(self, state: State, ax: "Axes") -> None:
         road = np.linspace(LEFT_WALL, RIGHT_WALL, 100)
-        ax.fill_between(road, -1.3, np.sin(3 * road), color="0.85")
+        ax.fill([*road, RIGHT_WALL, LEFT_WALL], [*np.sin(3 * road), -1.3, -1.3], color="0.85")
         flag = np.sin(3 * self.goal) + np.array([0, 0.3])
         ax.plot([self.goal] * 2, flag, ">-", color="#E69F00", markevery=[1], markersize=10)
         ax.plot(state[0], np.sin(3 * state[0]) + 0.08, "o", color="#0072B2", markersize=14)

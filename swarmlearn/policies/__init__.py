@@ -2,7 +2,19 @@
 
 from .base import Policy, TrainedPolicy
 from .discretisers import Discretiser, Grid
+from .lqr import LQR
 from .networks import MLP, LinearPolicy
+from .switch import Switch
 from .tabular import TabularPolicy
 
-__all__ = ["Discretiser", "Grid", "LinearPolicy", "MLP", "Policy", "TabularPolicy", "TrainedPolicy"]
+__all__ = [
+    "Discretiser",
+    "Grid",
+    "LinearPolicy",
+    "LQR",
+    "MLP",
+    "Policy",
+    "Switch",
+    "TabularPolicy",
+    "TrainedPolicy",
+]

@@ -1,0 +1,264 @@
+import math
+import random
+import sys
+import types
+from math import cos
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box
+
+import swarmlearn as sl
+
+BONUS = 1.0
+LEVELS = [-1, 0, 0.5]
+LOOKUP = {0: 1.0}
+GENERATOR = np.random.default_rng(0)
+config = types.ModuleType("config")
+config.SCALE = 1.0
+
+
+def doubled(x, factor=2):
+    return factor * x
+
+
+def factorial(n):
+    return 1 if n < 2 else n * factorial(n - 1)
+
+
+@sl.compiled
+class Line(sl.Environment):
+    observation_space, action_space, max_steps = Box(-9, 9, (2,)), Box(-1, 1), 8
+
+    def start(self, rng):
+        return (0, 0)
+
+    def step(self, state, action, rng):
+        return state[0] + action, state[1] + 1
+
+    def reward(self, state, action, next_state, rng):
+        return next_state[0]
+
+
+@sl.compiled
+class Push(sl.Policy):
+    parameter_count = 2
+
+    def act(self, parameters, observation):
+        return 0.5 + parameters @ observation
+
+
+def unmarked(thing):
+    """Return the same thing, but for the interpreter."""
+    hook = "observe" if isinstance(thing, sl.Environment) else "locate"
+    original = getattr(type(thing), hook)
+    return type("Plain", (type(thing),), {hook: lambda self, x: original(self, x)})()
+
+
+def score(environment):
+    return sl.PolicySearch(environment, Push())([0.1, -0.05])
+
+
+def test_code_as_students_write_it_agrees_with_python():
+    offset = 0.25
+
+    @sl.compiled
+    class Everything(Line):
+        mass: float = 2
+        gains = np.array([1.0, 2.0])
+        notes = {"unused": True}
+
+        @property
+        def _weight(self):
+            return sum({"mass": self.mass}.values()) * 9.8
+
+        @staticmethod
+        def half(x):
+            return x / 2
+
+        def step(self, state, action, rng):
+            x, time = super().step(state, np.clip(action, -0.4, 0.4), rng)
+            gust = rng.choice([-1, 0, 1]) + rng.integers(3) + rng.choice(2, p=[0.3, 0.7])
+            return x + 0.01 * gust + rng.normal(0, 0.01) + LEVELS[int(time) % 3], time
+
+        def reward(self, state, action, next_state, rng):
+            x, time = next_state
+            parts = [math.exp(-abs(x)), cos(x), np.sign(x), np.sqrt(time), x**2, 2**-time]
+            parts.append(np.where(x > 0, 1, 0.5) + doubled(x) + doubled(x, factor=3) + offset)
+            parts.append(self.half(self._weight) + self.gains.sum() + self.action_space.high[0])
+            return sum(parts) + Line.reward(self, state, action, next_state, rng) + sl.tanh(x)
+
+    assert sl.PolicySearch(Everything(), Push()).is_compiled
+    assert not sl.PolicySearch(unmarked(Everything()), Push()).is_compiled
+    assert score(Everything()) == pytest.approx(score(unmarked(Everything())), rel=1e-12)
+
+
+def test_whole_numbers_that_become_floats_work_in_lanes():
+    candidates = np.random.default_rng(0).normal(size=(9, 3))
+    fast, plain = (sl.PolicySearch(e, sl.LinearPolicy()) for e in (Line(), unmarked(Line())))
+    assert (fast.scores(candidates) == plain.scores(candidates)).all()
+
+
+def test_only_marked_methods_are_compiled_and_none_is_bypassed():
+    class Moon(sl.Acrobot):
+        gravity = 1.6
+
+        def draw(self, state, ax): ...
+
+    class Still(sl.Acrobot):
+        def slope(self, state, torque):
+            return 0.0, 0.0, 0.0, 0.0
+
+    @sl.compiled
+    class ThroughPlain(Still):
+        def slope(self, state, torque):
+            return super().slope(state, torque)
+
+    class Idle(sl.MLP):
+        def act(self, parameters, observation):
+            return 0.0
+
+    ones = np.ones(65)
+    moon = sl.PolicySearch(Moon(), sl.MLP())
+    assert moon.is_compiled
+    assert moon(ones) == sl.PolicySearch(sl.Acrobot(gravity=1.6), sl.MLP())(ones) > 0
+    for environment, policy in (Still(), sl.MLP()), (ThroughPlain(), sl.MLP()), (Moon(), Idle()):
+        task = sl.PolicySearch(environment, policy)
+        assert (task.is_compiled, task(ones)) == (False, 0)
+
+
+def test_a_changed_value_is_never_stale(monkeypatch):
+    extra = 0.0
+
+    @sl.compiled
+    class Paid(Line):
+        rate = 1.0
+
+        @property
+        def tip(self):
+            return LOOKUP[0]
+
+        def reward(self, state, action, next_state, rng):
+            return self.rate * BONUS * config.SCALE * self.tip + extra + LEVELS[1]
+
+    task = sl.PolicySearch(Paid(), Push())
+    assert task([0, 0]) == 8
+    monkeypatch.setattr(sys.modules[__name__], "BONUS", 2.0)
+    assert task([0, 0]) == 16
+    monkeypatch.setattr(config, "SCALE", 3.0)
+    monkeypatch.setitem(LOOKUP, 0, 5.0)
+    assert task([0, 0]) == 240
+    Paid.rate = 0.5
+    assert task([0, 0]) == 120
+    extra = 1.0
+    assert task([0, 0]) == 128
+
+
+def test_a_class_edited_and_run_again_is_compiled_afresh():
+    for amount in (1, 2):
+        cell = {"sl": sl, "Line": Line, "__name__": "__main__"}
+        exec(f"@sl.compiled\nclass A(Line):\n def reward(s, a, b, c, rng): return {amount}", cell)
+        assert score(cell["A"]()) == 8 * amount
+
+
+def with_reward(reward):
+    return sl.compiled(type("Mine", (Line,), {"reward": reward}))()
+
+
+def divides(self, state, action, next_state, rng):
+    return 1 / (state[1] - 7)
+
+
+def indexes(self, state, action, next_state, rng):
+    return np.ones(7)[int(state[1])]
+
+
+def halves(self, state, action, next_state, rng):
+    return int(state[1] + 2) ** int(6 - state[1])
+
+
+@pytest.mark.parametrize(
+    ("reward", "error"),
+    [(divides, ZeroDivisionError), (indexes, IndexError), (halves, OverflowError)],
+)
+def test_a_fault_in_the_last_step_raises(reward, error):
+    with pytest.raises(error):
+        score(with_reward(reward))
+
+
+def overflows(self, state, action, next_state, rng):
+    return int(state[1] + 3) * 2**40 * 2**40
+
+
+def test_a_disagreement_with_python_raises():
+    with pytest.raises(sl.CompileError, match="disagree"):
+        score(with_reward(overflows))
+
+
+def global_numpy(self, state, action, next_state, rng):
+    return np.random.random()  # noqa: NPY002
+
+
+def global_python(self, state, action, next_state, rng):
+    return random.random()
+
+
+def own_generator(self, state, action, next_state, rng):
+    return GENERATOR.random()
+
+
+def reads_dict(self, state, action, next_state, rng):
+    return LOOKUP[0]
+
+
+def recurses(self, state, action, next_state, rng):
+    return factorial(3)
+
+
+def unknown_call(self, state, action, next_state, rng):
+    return math.fsum(state)
+
+
+def mixed_types(self, state, action, next_state, rng):
+    return len(state if action > 0 else "text")
+
+
+def imports(self, state, action, next_state, rng):
+    import os
+
+    return len(os.sep)
+
+
+@pytest.mark.parametrize(
+    ("reward", "expected"),
+    [
+        (global_numpy, r"(?s)global_numpy.*line \d+.*return np.random.random.*ignores the seed"),
+        (global_python, "random.random ignores the seed"),
+        (own_generator, "GENERATOR ignores the seed"),
+        (reads_dict, "LOOKUP is a dict"),
+        (recurses, "factorial calls itself"),
+        (unknown_call, r"(?s)unknown_call.*line \d+.*return math.fsum"),
+        (mixed_types, r"(?s)mixed_types.*line \d+.*same type"),
+        (imports, r"(?s)imports.*line \d+.*import os"),
+    ],
+)
+def test_what_cannot_compile_gets_one_short_error(reward, expected):
+    with pytest.raises(sl.CompileError, match=expected) as caught:
+        score(with_reward(reward))
+    message = str(caught.value)
+    assert len(message.splitlines()) <= 4 and len(message) < 450 and "remove @compiled" in message
+    assert caught.value.__cause__ is None and "Twin" not in message
+
+
+def test_an_ordinary_bug_gets_an_ordinary_error():
+    def typo(self, state, action, next_state, rng):
+        return undefined if state[1] > 1 else 0  # noqa: F821
+
+    with pytest.raises(NameError, match="undefined"):
+        score(with_reward(typo))
+
+
+def test_only_frozen_classes_take_the_mark():
+    for thing in (doubled, sl.PSO):
+        with pytest.raises(TypeError, match="@compiled marks"):
+            sl.compiled(thing)

@@ -1,0 +1,105 @@
+"""What only a fresh process can show: the disk cache, imports, notebooks' classes and Ctrl-C."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+
+import pytest
+
+SINE = """
+    import swarmlearn as sl
+    from numba.core import event
+    with event.install_recorder("numba:compile") as compiles:
+        print(sl.sin_cos(0.0), len(compiles.buffer) > 0)
+"""
+
+
+def run(code, cache=None, **options):
+    environment = os.environ | ({"SWARMLEARN_CACHE": str(cache)} if cache else {})
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_the_cache_is_used_and_damage_only_costs_time(tmp_path):
+    cache = tmp_path / "mon caché"
+    assert run(SINE, cache) == "(0.0, 1.0) True"
+    assert run(SINE, cache) == "(0.0, 1.0) False"
+    [file] = cache.iterdir()
+    content = bytearray(file.read_bytes())
+    content[len(content) // 3] ^= 1
+    file.write_bytes(content)
+    assert run(SINE, cache) == "(0.0, 1.0) True"
+    assert run(SINE, file / "not a folder") == "(0.0, 1.0) True"
+
+
+def test_a_whole_run_comes_from_the_cache():
+    code = """
+        import swarmlearn as sl
+        from numba.core import event
+        class Moon(sl.CartPole):
+            gravity = 1.6
+        with event.install_recorder("numba:compile") as compiles:
+            result = sl.SARSA().learn(Moon(), episodes=50, seed=0)
+            score = sl.PolicySearch(Moon(), sl.MLP())([1] * 58)
+        print(result.table.sum(), score, len(compiles.buffer))
+    """
+    first, second = run(code).split(), run(code).split()
+    assert second == [*first[:2], "0"]
+
+
+def test_importing_is_light():
+    heavy = "{'numba', 'scipy', 'pandas', 'matplotlib', 'GPy', 'joblib', 'tqdm'}"
+    assert run(f"import sys, swarmlearn; print({heavy} & sys.modules.keys())") == "set()"
+
+
+def test_a_notebooks_class_compiles_on_workers_that_lack_its_source():
+    code = '''
+        import linecache, swarmlearn as sl
+        cell = """
+        @sl.compiled
+        class Weak(sl.CartPole):
+            def reward(self, state, action, next_state, rng):
+                return 0.5 * super().reward(state, action, next_state, rng)
+        """
+        linecache.cache["<cell>"] = len(cell), None, cell.splitlines(True), "<cell>"
+        exec(compile(cell, "<cell>", "exec"))
+        task = sl.PolicySearch(Weak(), sl.LinearPolicy())
+        print(sl.PSO().maximize(task, evaluations=900, seed=0, workers=2).best_score)
+    '''
+    assert run(code, timeout=300) == "100.0"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send one process a Ctrl-C")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sl.SARSA().learn(sl.CartPole(), episodes=size)",
+        "sl.PSO(population_size=5000).maximize(task, evaluations=size)",
+    ],
+)
+def test_ctrl_c_stops_a_long_run_and_keeps_its_work(call):
+    code = f"""
+        import signal, swarmlearn as sl
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        task = sl.PolicySearch(sl.Acrobot(), sl.MLP(hidden=2))
+        for size in (1, 10**8):
+            try:
+                {call}
+                print("ready", flush=True)
+            except KeyboardInterrupt as stop:
+                print(type(stop.result).__name__)
+    """
+    command = [sys.executable, "-c", textwrap.dedent(code)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "ready\n"
+            time.sleep(2)
+            process.send_signal(signal.SIGINT)
+            assert process.communicate(timeout=30)[0].strip().endswith("Result")
+        finally:
+            process.kill()
