@@ -15,7 +15,7 @@ from .._arguments import check_size
 
 Picture = NDArray[np.uint8]
 
-COLOURS = 96
+COLOURS = 127  # and one more that is clear
 SHORTEST_FRAME = 0.02  # seconds: browsers slow down a GIF that asks for less
 LAST_FRAME = 1.0
 
@@ -54,7 +54,7 @@ class Animation:
 def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Animation:
     """Return RGBA pictures as an animation with one palette, each shown for so many seconds.
 
-    Only the pixels that change are kept and matched to the palette. That is what makes it quick.
+    Only the pixels that change are matched to the palette and stored, so it is quick and small.
     """
     from PIL import Image
 
@@ -69,14 +69,14 @@ def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Ani
         check_size("The animation", 2 * kept, "Ask for fewer frames.")
     strip = Image.fromarray(np.concatenate(colours).view(np.uint8).reshape(1, -1, 4))
     strip = strip.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
-    palette = bytes(strip.getpalette() or [])
+    palette = bytes(strip.getpalette() or []).ljust(3 * (COLOURS + 1), b"\0")
     indexes = np.split(np.asarray(strip)[0], np.cumsum([len(changed) for changed in places[:-1]]))
 
     def frames() -> Iterator[Image.Image]:
-        screen = np.zeros(shape, np.uint8)
         for changed, new in zip(places, indexes, strict=True):
-            screen.put(changed, new)
-            frame = Image.fromarray(screen.copy())
+            layer = np.full(shape, COLOURS, np.uint8)  # the rest is clear, and costs few bytes
+            layer.put(changed, new)
+            frame = Image.fromarray(layer)
             frame.putpalette(palette)
             yield frame
 
@@ -85,5 +85,6 @@ def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Ani
     durations = [*(10 * np.diff(ends)).tolist(), 1000 * max(seconds, LAST_FRAME)]
     file, rest = io.BytesIO(), frames()
     options: dict[str, Any] = {"duration": durations, "loop": 0, "optimize": False}
+    options |= {"transparency": COLOURS, "disposal": 1}  # each frame lies over the last
     next(rest).save(file, "GIF", save_all=True, append_images=rest, palette=palette, **options)
     return Animation(file.getvalue(), description)

@@ -11,7 +11,7 @@ from .._search import Scores
 from ..agents import LearningResult
 from ..optimizers import OptimizerResult
 from ..tuners import TunerResult
-from ._runs import curve_of, first_of, groups_of, score_of
+from ._runs import read_curves
 from ._style import finish, legend, literal, panels, style
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ Spread = Literal["band", "extremes", "runs"]
 Log = Literal["x", "y", "xy"] | None
 
 MOST_POINTS = 5000
-LABELS = {
+LABELS: dict[type | None, tuple[str, str]] = {
     OptimizerResult: ("Evaluations", "Best score so far"),
     TunerResult: ("Trials", "Best score so far"),
     LearningResult: ("Episodes", "Return"),
@@ -65,61 +65,69 @@ def learning_curves(
     >>> sl.plots.learning_curves({"DE": runs}, log="y").get_xlabel()
     'Evaluations'
     """
-    spread, log = checked("spread", spread, Spread), checked("log", log, Log) or ""
-    smooth, minimize = checked("smooth", smooth, Count), checked("minimize", minimize, bool | None)
-    groups = groups_of(runs, curves=True)
-    first = first_of(groups)
-    curves = {name: [curve_of(run) for run in group] for name, group in groups.items()}
-    every = [curve for group in curves.values() for curve in group]
-    if "y" in log and not any((curve > 0).any() for curve in every):
+    checked("spread", spread, Spread)
+    log_axes, smooth = checked("log", log, Log) or "", checked("smooth", smooth, Count)
+    groups, kind, lower_is_better, remark = read_curves(runs)
+    every = [curve for group in groups.values() for curve in group]
+    if "y" in log_axes and not any((curve > 0).any() for curve in every):
         raise ValueError(f"log={log!r} needs scores above 0, and there are none. Use log='x'.")
     rises, falls = (any((sign * np.diff(c) > 0).any() for c in every) for sign in (1, -1))
-    is_record = not (isinstance(first, LearningResult) or (rises and falls))
-    if minimize is None:
-        minimize = getattr(first, "minimize", is_record and falls)
+    is_record = not (kind is LearningResult or (rises and falls))
+    if checked("minimize", minimize, bool | None) is None:
+        minimize = is_record and falls if lower_is_better is None else lower_is_better
 
     (ax,) = panels(ax, 1, 3.7 + 0.2 * (len(groups) // 3))
-    counts = sorted({len(group) for group in groups.values()})
-    many = "{} to {}".format(counts[0], counts[-1]) if len(counts) > 1 else counts[0]  # noqa: UP032
-    note = NOTES[spread].format(many) if counts[-1] > 1 else ""
+    sizes = [len(group) for group in groups.values()]
+    many = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
+    note = NOTES[spread].format(many) if max(sizes) > 1 else ""
     drawn = len(ax.get_legend_handles_labels()[1])
     for index, (name, group) in enumerate(groups.items(), drawn):
-        length = max(map(len, every if is_record else curves[name]))
-        x, rows = _aligned([_smoothed(c, smooth) for c in curves[name]], length, is_record)
-        look = style(index) | {"drawstyle": "steps-post" if is_record else "default"}
-        look |= {"markevery": _marks(x, index, "x" in log), "markersize": 5}
-        if spread == "extremes" and len(rows) > 1:
-            # Runs with no score sort last, as the worst.
-            order = np.argsort([score_of(run) * (1 if minimize else -1) for run in group])
-            rows = rows[order[[0, len(order) // 2, -1]]]
-            if len(groups) == 1:
-                _three_runs(ax, x, rows, look)
-                note = f"{literal(name)}: {many} runs" if name else f"Of {many} runs"
-                continue
-        low, middle, high = _quartiles(rows)
-        label = literal(name) or ("Median" if len(rows) > 1 else None)
-        ax.plot(
-            x, rows[1] if spread == "extremes" and len(rows) > 1 else middle, **look, label=label
-        )
-        if len(rows) > 1 and spread == "band":
-            step: Any = "post" if is_record else None
-            ax.fill_between(x, low, high, step=step, color=look["color"], alpha=0.18, linewidth=0)
-        elif len(rows) > 1:
-            faint = look | {"marker": "", "linewidth": 0.7, "alpha": 0.5, "zorder": 1}
-            ax.plot(x, (rows[::2] if spread == "extremes" else rows).T, **faint)
+        length = max(map(len, every if is_record else group))
+        x, rows = _aligned([_smoothed(c, smooth) for c in group], length, is_record)
+        look = style(index, drawstyle="steps-post" if is_record else "default", markersize=5)
+        look["markevery"] = _marks(x, index, "x" in log_axes)
+        label = literal(name)
+        if len(rows) == 1:
+            ax.plot(x, rows[0], **look, label=label)
+        elif spread == "band":
+            _band(ax, x, rows, look, label or "Median")
+        elif spread == "runs":
+            _among(ax, x, _quartiles(rows)[1], rows, look, label or "Median")
+        else:  # runs with no score sort last, as the worst
+            ends = [c[-1] if is_record else c[-max(1, len(c) // 10) :].mean() for c in group]
+            order = np.argsort(np.multiply(ends, 1 if minimize else -1))
+            best, middle, worst = rows[order[[0, len(order) // 2, -1]]]
+            if len(groups) > 1:
+                _among(ax, x, middle, np.array([best, worst]), look, label)
+            else:
+                note = f"{label}: {many} runs" if label else f"Of {many} runs"
+                _ranked(ax, x, {"Best": best, "Median": middle, "Worst": worst}, look)
 
-    ax.set(**{f"{axis}scale": "log" for axis in log})
-    counted, scored = LABELS.get(type(first), ("Step", "Score"))
+    ax.set(**{f"{axis}scale": "log" for axis in log_axes})
+    counted, scored = LABELS.get(kind, ("Step", "Score"))
     scored = scored.replace("Best", "Lowest") if minimize else scored
-    scored += f" (mean of the last {smooth:,})" if smooth > 1 else ""
-    finish(ax, xlabel or counted, ylabel or scored, whole_x=True)
-    legend(ax, note)
+    averaged = f"\n(mean of the last {smooth:,})" if smooth > 1 else ""
+    finish(ax, xlabel or counted, (ylabel or scored) + averaged, whole_x=True)
+    legend(ax, f"{note}\n{remark}".strip())
     return ax
 
 
-def _three_runs(ax: Axes, x: Any, rows: Scores, look: dict[str, Any]) -> None:
-    for index, (row, rank) in enumerate(zip(rows, ("Best", "Median", "Worst"), strict=True)):
-        ax.plot(x, row, **look | style(index), label=rank)
+def _band(ax: Axes, x: Any, rows: Scores, look: dict[str, Any], label: str) -> None:
+    low, middle, high = _quartiles(rows)
+    ax.plot(x, middle, **look, label=label)
+    step: Any = "post" if look["drawstyle"] == "steps-post" else None
+    ax.fill_between(x, low, high, step=step, color=look["color"], alpha=0.18, linewidth=0)
+
+
+def _among(ax: Axes, x: Any, bold: Scores, rest: Scores, look: dict[str, Any], label: str) -> None:
+    ax.plot(x, bold, **look, linewidth=2, label=label)
+    faint: dict[str, Any] = {**look, "marker": "", "linewidth": 0.7, "alpha": 0.5, "zorder": 1}
+    ax.plot(x, rest.T, **faint)
+
+
+def _ranked(ax: Axes, x: Any, rows: dict[str, Scores], look: dict[str, Any]) -> None:
+    for index, (rank, row) in enumerate(rows.items()):
+        ax.plot(x, row, **dict(look, **style(index)), label=rank)
 
 
 def _smoothed(curve: Scores, window: int) -> Scores:

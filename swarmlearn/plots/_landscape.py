@@ -48,10 +48,11 @@ def landscape(
     'x[0]'
     """
     survey = _survey(function, bounds)
-    (ax,) = panels(ax, 1, 4.6)
+    (ax,) = panels(ax, 1, 4.3)
     shades = _map(ax, *survey)
-    bar = ax.figure.colorbar(shades, cax=ax.inset_axes((1.03, 0, 0.04, 1)), label="Score")
-    bar.set_ticks(shades.levels[::2], labels=[f"{level:.3g}" for level in shades.levels[::2]])
+    ticks = shades.levels[::2]
+    labels = [f"{float(f'{tick:.3g}'):,g}" for tick in ticks]
+    ax.figure.colorbar(shades, ax=ax, label="Score", pad=0.03).set_ticks(ticks, labels=labels)
     return ax
 
 
@@ -127,15 +128,14 @@ def animate_population(
     if minimize is None and not isinstance(function, Function):
         raise TypeError("Say which way to search: pass minimize=True or minimize=False.")
     x, y, heights = _survey(function, bounds)
-    stage, seed = Stage(titles, 1.0, 0.55), seed_or_entropy(seed)
-    films = []
+    stage, seed = Stage(titles, 1.0, margin=0.55), seed_or_entropy(seed)
+    films: list[list[_Snapshot]] = []
     for method, ax in zip(methods, stage.axes, strict=True):
         budget = generations * (method.population_size or 30)
         box, lowest = [x[[0, -1]], y[[0, -1]]], minimize is None or minimize
         search = method.start(box, evaluations=budget, seed=seed, minimize=lowest)
-        film: list[_Snapshot] = []
-        search.run(function, callback=lambda s, film=film: film.append(_snapshot(s)))  # type: ignore[misc]
-        films.append(film)
+        films.append([])
+        search.run(function, callback=lambda running: films[-1].append(_snapshot(running)))
         _map(ax, x, y, heights)
     stage.fix_scenery(with_axes=True)
 
@@ -143,7 +143,7 @@ def animate_population(
         for share in np.linspace(0, 1, generations):
             now = [film[round(share * (len(film) - 1))] for film in films]
             artists = [a for ax, s in zip(stage.axes, now, strict=True) for a in _scatter(ax, s)]
-            yield stage.picture(artists, [snapshot.caption for snapshot in now])
+            yield stage.picture([snapshot.caption for snapshot in now], artists)
             for artist in artists:
                 artist.remove()
 
@@ -174,12 +174,12 @@ def _map(ax: Axes, x: Any, y: Any, heights: Any) -> Any:
         levels = np.linspace(levels[0], levels[-1] + (len(levels) == 1), 3)
     colours = colormaps["Blues"](np.linspace(0.8, 0.03, len(levels) - 1))
     shades = ax.contourf(x, y, heights, levels, colors=colours)
-    ax.set(xlabel="x[0]", ylabel="x[1]", xlim=x[[0, -1]], ylim=y[[0, -1]], box_aspect=1)
+    ax.set(xlabel="x[0]", ylabel="x[1]", xlim=x[[0, -1]], ylim=y[[0, -1]])
     return shades
 
 
 def _snapshot(search: Optimizer) -> _Snapshot:
-    found = (getattr(search, name, None) for name in POPULATIONS)
+    found: Any = (getattr(search, name, None) for name in POPULATIONS)
     positions = np.array(next(p for p in found if np.shape(p)[1:] == (search.dimension,)))
     velocities = np.array(getattr(search, "velocities", None))
     moving = velocities.shape == positions.shape

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -11,14 +11,15 @@ import numpy as np
 from .._arguments import Range, checked
 from ..episodes import Episode
 from ._animation import SHORTEST_FRAME, Animation, Picture, filmed
-from ._stage import Stage, empty
+from ._stage import Stage
 from ._style import named
 from ._traces import Episodes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Frames = Annotated[int, Range(2, 2000)]
+Frames = Annotated[int, Range(2, 1000)]
+Painter = Callable[[int, "Axes"], object]
 Pace = Annotated[float, Range(0.01)]
 
 SLOWEST_MOTION = 10  # steps a second: any slower, and motion no longer looks smooth
@@ -35,10 +36,10 @@ def animate(
     Args:
         episodes: An episode, a list of them, or a mapping from their titles.
         steps_per_second: By default, real time by the ``time_step`` or Gymnasium's
-            ``render_fps``; but at least 10 for smooth motion, 4 on a grid, and faster for an
-            episode that would take over a minute.
-        max_frames: A longer episode is thinned evenly to this many frames at most. Its first and
-            last states are always shown, and each frame gives its step.
+            ``render_fps``, or else 4 on a grid and 30 elsewhere. A long ``time_step`` plays at 10,
+            to look smooth, and a thinned episode shows at least 5 frames a second.
+        max_frames: A longer episode is thinned evenly to this many frames, at most 1,000. Its
+            first and last states are always shown, and each frame gives its step.
 
     >>> episode = sl.rollout(sl.Acrobot(max_steps=10), sl.MLP(hidden=4), np.ones(33))
     >>> sl.plots.animate({"Untrained": episode})
@@ -61,71 +62,64 @@ def animate(
     return filmed(_pictures(titles, played, steps), seconds, description)
 
 
-class _Replay:
-    """One episode, drawn at steps that never go back."""
-
-    def __init__(self, episode: Episode) -> None:
-        self.episode, self.environment = episode, episode.environment
-        frames = getattr(self.environment, "frames", None)
-        self._frames = frames(episode.actions, episode.new_rng()) if callable(frames) else None
-        self._step, self._frame = -1, np.empty(0)
-
-    def draw(self, step: int, ax: Axes) -> None:
-        step = min(step, len(self.episode))
-        empty(ax)
-        if self._frames is None:
-            self.environment.draw(tuple(self.episode.states[step].tolist()), ax)
-        else:
-            while self._step < step:
-                self._step, self._frame = self._step + 1, next(self._frames)
-            _show(self._frame, ax)
-        for axis in (ax.xaxis, ax.yaxis):  # even an axis with nothing on it is slow to draw
-            axis.set_visible(bool(len(axis.get_majorticklocs()) or axis.get_label_text()))
-
-    def caption(self, step: int) -> str:
-        return f"Step {min(step, len(self.episode)):,} of {len(self.episode):,}"
-
-    def close(self) -> None:
-        if self._frames is not None:
-            self._frames.close()
-
-
 def _pictures(titles: Any, episodes: Any, steps: list[int]) -> Iterator[Picture]:
-    replays = [_Replay(episode) for episode in episodes]
-    try:
-        stage = Stage(titles, *_room_needed(replays))
-        stage.fix_scenery(with_axes=False)
-        for step in steps:
-            for replay, ax in zip(replays, stage.axes, strict=True):
-                replay.draw(step, ax)
-            yield stage.picture(stage.axes, [replay.caption(step) for replay in replays])
-    finally:
-        for replay in replays:
-            replay.close()
+    width = 460 if len(episodes) == 1 else 270
+    painters = [_painter(episode, steps, width) for episode in episodes]
+    stage = _stage(titles, painters)
+    for step in steps:
+        stage.empty()
+        captions = []
+        for episode, paint, ax in zip(episodes, painters, stage.axes, strict=True):
+            paint(min(step, len(episode)), ax)
+            _hide_bare_axes(ax)
+            captions.append(f"Step {min(step, len(episode)):,} of {len(episode):,}")
+        yield stage.picture(captions)
 
 
-def _room_needed(replays: list[_Replay]) -> tuple[float, float]:
-    """Draw each first state, and return the panels' shape and the margin that labels need."""
-    from matplotlib.figure import Figure
-
-    shapes, margin = [], 0.12
-    for replay in replays:
-        ax = Figure().add_subplot()
-        replay.draw(0, ax)
-        aspect = ax.get_aspect()
-        shapes.append(0.62 if aspect == "auto" else aspect * ax.get_data_ratio())
-        if ax.get_title() or (ax.axison and (ax.xaxis.get_visible() or ax.yaxis.get_visible())):
-            margin = 0.65
-    return max(shapes), margin
-
-
-def _show(frame: Picture, ax: Axes) -> None:
+def _painter(episode: Episode, steps: list[int], width: int) -> Painter:
+    """Return a function that draws the episode at one of the steps, or at its end."""
     from PIL import Image
 
-    image = Image.fromarray(np.asarray(frame, np.uint8))
-    image.thumbnail((round(ax.bbox.width), 10_000))  # Pillow shrinks far faster than matplotlib
-    ax.imshow(image, interpolation="nearest")
-    ax.set(xticks=[], yticks=[])
+    environment: Any = episode.environment
+    if not callable(getattr(environment, "frames", None)):
+        return lambda step, ax: environment.draw(tuple(episode.states[step].tolist()), ax)
+    # Replay to the end now, because two episodes may share one Gymnasium instance.
+    wanted, images = {*steps, len(episode)}, {}
+    for step, frame in enumerate(environment.frames(episode.actions, episode.new_rng())):
+        if step in wanted:
+            images[step] = Image.fromarray(np.array(frame, np.uint8))
+            images[step].thumbnail((width, width))  # Pillow shrinks far faster than matplotlib
+
+    def show(step: int, ax: Axes) -> None:
+        ax.imshow(images[step], interpolation="nearest")
+        ax.set(xticks=[], yticks=[])
+
+    return show
+
+
+def _stage(titles: Any, painters: list[Painter]) -> Stage:
+    """Return a stage with the shape and the margins that the first states need."""
+    from matplotlib.figure import Figure
+
+    trials = [Figure().add_subplot() for _ in painters]
+    for paint, ax in zip(painters, trials, strict=True):
+        paint(0, ax)
+        _hide_bare_axes(ax)
+    shape = max(
+        0.62 if ax.get_aspect() == "auto" else float(ax.get_aspect()) * ax.get_data_ratio()
+        for ax in trials
+    )
+    ticked = any(ax.axison and (ax.xaxis.get_visible() or ax.yaxis.get_visible()) for ax in trials)
+    top = 0.3 * any(ax.get_title() for ax in trials)
+    stage = Stage(titles, shape, margin=0.65 if ticked else 0.12, top=top)
+    stage.fix_scenery(with_axes=False)
+    return stage
+
+
+def _hide_bare_axes(ax: Axes) -> None:
+    for axis in (ax.xaxis, ax.yaxis):  # even an axis with nothing on it is slow to draw
+        if not (len(axis.get_majorticklocs()) or axis.get_label_text()):
+            axis.set_visible(False)
 
 
 def _natural_pace(episode: Episode) -> float:

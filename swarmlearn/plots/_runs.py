@@ -1,42 +1,55 @@
-"""Read results, lists of results and plain numbers as named groups of runs."""
+"""Read studies, results and plain numbers as named groups of runs."""
 
 import reprlib
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._search import Scores
 from ..agents import LearningResult
 from ..optimizers import OptimizerResult
+from ..studies import StudyResult
+from ..studies._record import final_score
 from ..tuners import TunerResult
 
 RESULTS = OptimizerResult, TunerResult, LearningResult
-Groups = dict[Any, list[Any]]
 
 
-def groups_of(runs: Any, *, curves: bool) -> Groups:
-    """Return each name's runs. With `curves`, a flat list of numbers is one run and not many."""
-    given = runs if isinstance(runs, Mapping) else {"": runs}
-    groups = {name: _listed(group, curves) for name, group in given.items()}
-    if not groups or not all(groups.values()):
-        raise ValueError(f"runs must hold at least one run for each name, not {_brief(runs)}.")
-    kinds = {type(run) for group in groups.values() for run in group if isinstance(run, RESULTS)}
-    if curves and len(kinds) > 1:
+class Runs(NamedTuple):
+    """A curve or a score for each run of each method, and what is known of their origin."""
+
+    groups: dict[Any, list[Any]]
+    kind: type | None = None  # the class of the results, if they were results
+    minimize: bool | None = None
+    remark: str = ""
+
+
+def read_curves(runs: Any) -> Runs:
+    """Return each search's best score so far, or each agent's returns."""
+    if isinstance(runs, StudyResult):
+        return _of_study(runs, runs.curves(), curve_of)
+    groups = _grouped(runs, flat_is_one=True)
+    kinds = {type(run).__name__ for run in _results(groups)}
+    if len(kinds) > 1:
         raise ValueError(
-            f"runs mixes {' and '.join(sorted(kind.__name__ for kind in kinds))}, whose curves"
-            " count different things. Draw them apart, or pass the curves as arrays."
+            f"runs mixes {' and '.join(sorted(kinds))}, whose curves count different things."
+            " Draw them apart, or pass the curves as arrays."
         )
-    return groups
+    return _each(groups, curve_of)
 
 
-def first_of(groups: Groups) -> Any:
-    """Return the first run, from which a figure takes its labels."""
-    return next(iter(groups.values()))[0]
+def read_scores(runs: Any, on: str) -> Runs:
+    """Return each run's final score, or the figure of a study that `on` names."""
+    if isinstance(runs, StudyResult):
+        return _of_study(runs, runs.scores(on), float)
+    if on != "score":
+        raise ValueError(f"on={on!r} needs a study's result. Pass the numbers themselves instead.")
+    return _each(_grouped(runs, flat_is_one=False), _score_of)
 
 
 def curve_of(run: Any) -> Scores:
-    """Return a search's best score so far, or an agent's returns. NaN stands for no score."""
+    """Return one run's curve, with NaN wherever it has no finite score."""
     if isinstance(run, RESULTS):
         run = run.returns if isinstance(run, LearningResult) else run.history
     try:
@@ -44,23 +57,45 @@ def curve_of(run: Any) -> Scores:
     except (TypeError, ValueError):
         curve = np.empty(0)
     if curve.ndim != 1 or not curve.size:
-        raise TypeError(f"Each of runs must be a result or a row of numbers, not {_brief(run)}.")
+        raise TypeError(f"Each of runs must be a result or numbers, not {reprlib.repr(run)}.")
     return np.where(np.isfinite(curve), curve, np.nan)
 
 
-def score_of(run: Any) -> float:
-    """Return a run's final score. An agent's is its mean return in the last tenth of the run."""
-    curve = curve_of(run)
-    last = max(1, len(curve) // 10) if isinstance(run, LearningResult) else 1
-    return float(curve[-last:].mean())
+def _score_of(run: Any) -> float:
+    return final_score(run) if isinstance(run, RESULTS) else float(curve_of(run)[-1])
 
 
-def _listed(group: Any, curves: bool) -> list[Any]:
-    if isinstance(group, str | Mapping) or not isinstance(group, Iterable):
-        return [group]
-    runs = list(group)
-    return [runs] if curves and runs and np.isscalar(runs[0]) else runs
+def _grouped(runs: Any, flat_is_one: bool) -> dict[Any, list[Any]]:
+    groups = {}
+    for name, group in (runs if isinstance(runs, Mapping) else {"": runs}).items():
+        several = isinstance(group, Iterable) and not isinstance(group, str | Mapping)
+        group = list(group) if several else [group]
+        groups[name] = [group] if flat_is_one and group and np.isscalar(group[0]) else group
+    if not groups or not all(groups.values()):
+        raise ValueError(f"runs must hold a run for each name, not {reprlib.repr(runs)}.")
+    return groups
 
 
-def _brief(thing: object) -> str:
-    return reprlib.repr(thing)
+def _results(groups: dict[Any, list[Any]]) -> list[Any]:
+    return [run for group in groups.values() for run in group if isinstance(run, RESULTS)]
+
+
+def _each(groups: dict[Any, list[Any]], read: Callable[[Any], Any]) -> Runs:
+    results = _results(groups)
+    directions = {getattr(result, "minimize", False) for result in results}
+    if len(directions) > 1:
+        raise ValueError("runs mixes results that minimize and that maximize. Draw them apart.")
+    numbers = {name: [read(run) for run in group] for name, group in groups.items()}
+    return Runs(numbers, type(results[0]), directions.pop()) if results else Runs(numbers)
+
+
+def _of_study(study: StudyResult, groups: dict[Any, Any], read: Callable[[Any], Any]) -> Runs:
+    table = study.runs
+    finished = table[table["error"].isna()]
+    if finished.empty:
+        raise ValueError("No run of this study has finished. Look at its .failures.")
+    first = finished[["task", "method", "seed"]].head(1).to_dict("records")[0]
+    failed = len(table) - len(finished)
+    remark = f"Failed runs left out: {failed:,}" if failed else ""
+    kind = type(study.results(**first)[0])
+    return _each(groups, read)._replace(kind=kind, minimize=study.minimize, remark=remark)

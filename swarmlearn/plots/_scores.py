@@ -8,7 +8,7 @@ import numpy as np
 
 from .._arguments import checked
 from ..agents import LearningResult
-from ._runs import first_of, groups_of, score_of
+from ._runs import read_scores
 from ._style import finish, literal, panels, style
 
 if TYPE_CHECKING:
@@ -16,7 +16,12 @@ if TYPE_CHECKING:
 
 
 def final_scores(
-    runs: Any, *, log: bool = False, xlabel: str | None = None, ax: Axes | None = None
+    runs: Any,
+    *,
+    on: str = "score",
+    log: bool = False,
+    xlabel: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Draw a row for each method: a dot for each run, and a box for the median and middle half.
 
@@ -25,6 +30,7 @@ def final_scores(
 
     Args:
         runs: A study's result, a list of results or of scores, or a mapping from names to lists.
+        on: Which figure of a study to draw, such as "fresh_score" or "seconds".
         log: Whether the axis is logarithmic.
         xlabel: What the scores are.
         ax: Where to draw.
@@ -33,31 +39,33 @@ def final_scores(
     >>> [label.get_text() for label in ax.get_yticklabels()]
     ['mine', 'yours']
     """
-    log, groups = checked("log", log, bool), groups_of(runs, curves=False)
-    scores = [np.array([score_of(run) for run in group]) for group in groups.values()]
-    if log and not (np.concatenate(scores) > 0).any():
+    groups, kind, minimize, remark = read_scores(runs, on)
+    scores = [np.array(group) for group in groups.values()]
+    if checked("log", log, bool) and not (np.concatenate(scores) > 0).any():
         raise ValueError("log=True needs scores above 0, and there are none. Leave it out.")
     (ax,) = panels(ax, 1, 1.1 + 0.48 * len(groups))
     names = []
     for row, (name, group) in enumerate(zip(groups, scores, strict=True)):
-        shown = group[group > (0 if log else -np.inf)]
+        shown = group[np.isfinite(group) & ((group > 0) | (not log))]
         hidden = len(group) - len(shown)
         names.append(literal(name, 20) + (f"\n({hidden} not shown)" if hidden else ""))
         # The golden ratio scatters equal scores evenly, with no random numbers.
         scatter = 0.44 * ((0.5 + 0.618 * np.arange(len(shown))) % 1 - 0.5)
-        ax.plot(shown, row + scatter, **style(row) | {"linestyle": ""}, markersize=4.5, alpha=0.7)
+        ax.plot(shown, row + scatter, **style(row, linestyle=""), markersize=4.5, alpha=0.7)
         if len(shown):
             low, median, high = np.quantile(shown, (0.25, 0.5, 0.75))
             ax.fill_between([low, high], row - 0.3, row + 0.3, facecolor="0.93", edgecolor="0.6")
             ax.vlines(median, row - 0.36, row + 0.36, color="black", linewidth=2, zorder=3)
     ax.set(ylim=(len(groups) - 0.4, -0.6), xscale="log" if log else "linear")
     ax.set_yticks(range(len(groups)), names)
-    finish(ax, f"{xlabel or _label(first_of(groups))}\nBox: median and middle half of the runs", "")
+    label = xlabel or _label(on, kind, bool(minimize))
+    finish(ax, f"{label}\nBox: median and middle half of the runs\n{remark}".strip(), "")
     ax.yaxis.grid(False)
     return ax
 
 
-def _label(run: Any) -> str:
-    if isinstance(run, LearningResult):
+def _label(on: str, kind: type | None, minimize: bool) -> str:
+    if on == "score" and kind is LearningResult:
         return "Mean return in the last tenth of the episodes"
-    return "Final score" + (" (lower is better)" if getattr(run, "minimize", False) else "")
+    label = {"score": "Final score", "fresh_score": "Score on fresh seeds"}.get(on, on)
+    return label + (" (lower is better)" if minimize else "")

@@ -24,9 +24,12 @@ class Stage:
         titles: One for each panel.
         shape: A panel's height over its width.
         margin: The inches beside and below each panel, for ticks and labels.
+        top: The inches above each panel, for a title of its own.
     """
 
-    def __init__(self, titles: Sequence[str], shape: float, margin: float) -> None:
+    def __init__(
+        self, titles: Sequence[str], shape: float, *, margin: float, top: float = 0
+    ) -> None:
         from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
 
@@ -37,10 +40,11 @@ class Stage:
         rows = math.ceil(len(titles) / columns)
         width = (3.2 if shape > 0.8 else 4.6) if columns == 1 else 2.7 - margin / 2
         titles = [literal(title, int(11 * width)) for title in titles]
-        heading = 0.1 + 0.2 * max(len(title.splitlines()) for title in titles)
+        heading = top + 0.1 + 0.2 * max(len(title.splitlines()) for title in titles)
         cell = np.array([margin + width + 0.12, margin + 0.26 + shape * width + heading])
         size = cell * (columns, rows)
-        self._figure = Figure(tuple(size), dpi=100, layout="none", facecolor="white")
+        self._figure = Figure(tuple(size), dpi=100, facecolor="white")
+        self._figure.set_layout_engine("none")
         self._canvas: Any = FigureCanvasAgg(self._figure)
         self._scenery: Any = None
         self.axes: list[Axes] = []
@@ -54,6 +58,7 @@ class Stage:
             self._figure.text(middle, bottom + cell[1] - 0.08, title, size=12, va="top", **centred)
             caption = self._figure.text(middle, bottom + 0.1, "", size=10, color="0.25", **centred)
             self._captions.append(caption)
+        self._places = [ax.get_position(original=True) for ax in self.axes]
 
     def fix_scenery(self, *, with_axes: bool) -> None:
         """Draw the titles, and perhaps the axes as they are now, once for all pictures."""
@@ -64,18 +69,25 @@ class Stage:
         for ax in self.axes:
             ax.set_visible(True)
 
-    def picture(self, artists: Sequence[Any], captions: Sequence[str]) -> Picture:
-        """Return the scenery with these artists over it. The next picture overwrites the array."""
+    def picture(self, captions: Sequence[str], artists: Sequence[Any] = ()) -> Picture:
+        """Return the scenery under the artists, or under all axes. The array is used again."""
         self._canvas.restore_region(self._scenery)
         for text, caption in zip(self._captions, captions, strict=True):
             text.set_text(caption)
-        for artist in (*artists, *self._captions):
+        for artist in (*(artists or self._figure.axes), *self._captions):
             self._figure.draw_artist(artist)
         return np.asarray(self._canvas.buffer_rgba())
 
+    def empty(self) -> None:
+        """Make the panels ready for the next frame, in a small part of the time of ``clear``."""
+        for extra in self._figure.axes[len(self.axes) :]:  # a colour bar, or twin axes
+            self._figure.delaxes(extra)
+        for ax, place in zip(self.axes, self._places, strict=True):
+            _empty(ax)
+            ax.set_position(place)
 
-def empty(ax: Axes) -> None:
-    """Make axes ready for the next frame, in a small part of the time that ``clear`` takes."""
+
+def _empty(ax: Axes) -> None:
     kinds = ax.artists, ax.collections, ax.images, ax.lines, ax.patches, ax.tables, ax.texts
     for artist in [artist for kind in (*kinds, ax.child_axes) for artist in kind]:
         artist.remove()
@@ -83,4 +95,8 @@ def empty(ax: Axes) -> None:
     ax.legend_ = None
     ax.set_prop_cycle(None)
     ax.relim()
+    ax.title.set_text("")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_visible(True)
+        axis.set_view_interval(0.1, 1, ignore=True)  # not inverted, and fit for a logarithmic scale
     ax.set_autoscale_on(True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from .._arguments import checked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-Thing = TypeVar("Thing")
 
 # Okabe and Ito's colours. The three lists differ in length, so a style seldom comes round again.
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9"
@@ -25,10 +23,10 @@ WIDTH = 5.2  # inches: narrow enough for 10-point text to be legible on a phone
 DPI = 130
 
 
-def style(index: int) -> dict[str, Any]:
-    """Return the colour, dash and marker of one series."""
+def style(index: int, **changes: Any) -> dict[str, Any]:
+    """Return the colour, dash and marker of one series, with some changes."""
     kinds = {"color": COLOURS, "linestyle": DASHES, "marker": MARKERS}
-    return {kind: options[index % len(options)] for kind, options in kinds.items()}
+    return {kind: options[index % len(options)] for kind, options in kinds.items()} | changes
 
 
 def literal(name: object, width: int = 40) -> str:
@@ -41,7 +39,7 @@ def literal(name: object, width: int = 40) -> str:
     return "\N{ZERO WIDTH SPACE}" + text if text.startswith("_") else text
 
 
-def named(argument: str, things: Any, kind: type[Thing]) -> list[tuple[str, Thing]]:
+def named(argument: str, things: Any, kind: type) -> list[tuple[str, Any]]:
     """Return (name, thing) pairs for one thing, a list of them, or a mapping from their names."""
     if isinstance(things, Mapping):
         pairs = [(str(name), thing) for name, thing in things.items()]
@@ -68,6 +66,8 @@ def panels(ax: Axes | Sequence[Axes] | None, count: int, height: float) -> list[
         raise TypeError(f"ax must be {wanted}, not {ax!r}.")
     if len(given) == count:
         return given
+    if given[0].get_subplotspec() is None:
+        raise TypeError(f"ax must be a subplot to be split. Pass a list of {count} axes instead.")
     stack = given[0].get_subplotspec().subgridspec(count, 1).subplots(sharex=True)
     given[0].remove()
     return list(stack)

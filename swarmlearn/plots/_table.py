@@ -54,12 +54,12 @@ def values_and_policy(
         numbers = max(rows, columns) <= MOST_NUMBERS
     actions = _action_values(world, table)
     symbols = np.array([list(row) for row in world.rows])
-    values = np.ma.masked_where(np.isin(symbols, list(UNVISITED)), actions.max(axis=2))
+    values: Any = np.ma.masked_where(np.isin(symbols, list(UNVISITED)), actions.max(axis=2))
 
     (ax,) = panels(ax, 1, 0.9 + min(WIDTH * rows / columns, WIDTH - 0.6))
     image = ax.imshow(values, cmap="cividis")
     ax.figure.colorbar(image, ax=ax, location="bottom", aspect=35, pad=0.04, label="Value")
-    is_dark = image.norm(values).filled(1) < 0.55
+    is_dark = np.ma.filled(image.norm(values), 1) < 0.55
     arrows = []
     for (row, column), symbol in np.ndenumerate(symbols):
         ink = "white" if is_dark[row, column] else "black"
@@ -68,7 +68,7 @@ def values_and_policy(
             corner = column - 0.5, row - 0.5
             ax.add_artist(Rectangle(corner, 1, 1, facecolor=fill, hatch=hatch, edgecolor="0.5"))
         if symbol == "G":
-            ax.text(column, row, "G", ha="center", va="center", weight="bold")
+            ax.text(column, row + 0.2 * bool(numbers), "G", ha="center", va="center", weight="bold")
         if symbol == "S":
             ax.text(column - 0.46, row - 0.45, "S", va="top", color=ink, weight="bold", size=8)
         if symbol in UNVISITED:
@@ -87,8 +87,7 @@ def values_and_policy(
         ax.quiver(*places, color=inks, angles="xy", zorder=3, **sizes)
     if path is not None:
         x, y = path.states[:, 1], path.states[:, 0] - 0.17 * bool(numbers)
-        ax.plot(x, y, color="white", linewidth=6.5, alpha=0.6, solid_capstyle="round")
-        ax.plot(x, y, color=RED, linewidth=4.5, solid_capstyle="round", label="Path")
+        ax.plot(x, y, color=RED, linewidth=4, solid_capstyle="round", label="Path")
     ax.set(xticks=[], yticks=[])
     return ax
 

@@ -48,13 +48,15 @@ def trace(
     labels = list(dict.fromkeys(label for reading in readings for label in reading))
     if len(labels) > MOST_PANELS:
         raise ValueError(f"{len(labels)} panels are too many. Pass up to {MOST_PANELS} signals.")
-    axes = panels(ax, len(labels), 1.6 + max(1.6, 0.9 * len(labels), 2.6 * (len(labels) > 1)))
+    axes = panels(ax, len(labels), 2.5 + 0.75 * len(labels))
     for panel, label in zip(axes, labels, strict=True):
         for index, ((name, episode), reading) in enumerate(zip(pairs, readings, strict=True)):
             values = reading.get(label, np.full(len(episode), np.nan))
-            look = style(index) | {"marker": "", "label": literal(name)}
+            # The last episode, usually the trained one, gets the solid line.
+            dash = style(len(pairs) - 1 - index)["linestyle"]
+            look = style(index, linestyle=dash, linewidth=1.2, marker="", label=literal(name))
             if len(values) == len(episode):  # it holds for the whole of its step
-                values, look = np.append(values, values[-1]), look | {"drawstyle": "steps-post"}
+                values, look["drawstyle"] = np.append(values, values[-1]), "steps-post"
             panel.plot(values, **look)
         finish(panel, "Step" if panel is axes[-1] else "", label, whole_x=True)
     legend(axes[-1])
