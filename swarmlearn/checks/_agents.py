@@ -1,6 +1,7 @@
 """The checks of an agent."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -40,6 +41,17 @@ class AgentSuite(ActorSuite):
     def _short_run(self, agent: Any, seed: int = 0) -> LearningResult:
         steps = min(self.environment.max_steps, _STEPS)
         return _learn(agent, Interpreted(model=self.environment, max_steps=steps), _EPISODES, seed)
+
+    def check_cells_inside_table(self) -> None:
+        grid = self.fitted.grid
+        rows = math.prod(grid.shape)
+        for observation in self.observations:
+            if (cell := grid.cell(as_floats(observation))) not in range(rows):
+                raise Failure(
+                    f"Its grid puts the observation {brief(observation)} in cell {brief(cell)}."
+                    f"\ncell must return a whole number from 0 to {rows - 1}. NumPy takes a"
+                    " negative one as a row from the end."
+                )
 
     # Tasks with known values.
 
@@ -148,12 +160,16 @@ class AgentSuite(ActorSuite):
         agent = self.fitted.replace(
             discount=DISCOUNT, initial_value=0.0, exploration=EpsilonGreedy(0.3)
         )
-        value = max(self._values(_learn(agent, probe, 2 * self.visits), 0)) / self.unit
+        result, values = _learn(agent, probe, 2 * self.visits), []
+        for _ in range(10):  # with a large step size, an on-policy value never comes to rest
+            result = agent.learn(probe, episodes=4 * self.columns, resume=result, progress=False)
+            values.append(max(self._values(result, 0)) / self.unit)
+        value = np.mean(values)
         if not 0.3 * DISCOUNT < value < 1.2 * DISCOUNT:
             raise Failure(
                 f"With discount={DISCOUNT}, a state one step before a prize of 1 should be worth"
-                f" nearly {DISCOUNT}, but it learns {value:.3g}.\nBootstrap from step.next_state, and"
-                " from its best or its chosen action."
+                f" nearly {DISCOUNT}, but it learns {value:.3g}.\nBootstrap from step.next_state,"
+                " and from its best or its chosen action."
             )
 
     # How it chooses.
@@ -168,9 +184,10 @@ class AgentSuite(ActorSuite):
                 chances.shape == ramp.shape and min(chances) >= 0 and same(sum(chances), 1, 1e-6)
             ):
                 raise Failure(
-                    f"For the values {brief(values)} in episode {episode}, its exploration gives the"
-                    f" chances {brief(chances)}.\nEach action needs one, none negative, and they must"
-                    " add up to 1. Mind ties, and subtract the largest value before any exp."
+                    f"For the values {brief(values)} in episode {episode}, its exploration gives"
+                    f" the chances {brief(chances)}.\nEach action needs one, none negative, and"
+                    " they must add up to 1. Mind ties, and subtract the largest value before any"
+                    " exp."
                 )
 
     def check_tries_every_action(self) -> None:
@@ -180,7 +197,8 @@ class AgentSuite(ActorSuite):
         # The library itself tries one step before a run, with action 0.
         if missed := [action for action in range(self.columns) if probe.taken[action] < 2]:
             raise Failure(
-                f"In {self.visits:,} episodes with no reward, it did not explore the actions {missed}."
+                f"In {self.visits:,} episodes with no reward, it did not explore the actions"
+                f" {missed}."
                 "\nnp.argmax always takes the first of equals: use sl.greedy(values, rng). And"
                 " rng.integers(n) already stops at n - 1."
             )
@@ -211,10 +229,10 @@ class AgentSuite(ActorSuite):
             if chosen == right:
                 return
         raise Failure(
-            f"In a task of two steps that pays only for the actions {right}, its greedy policy takes"
-            f" {chosen} after {2 * self.visits:,} episodes.\nDoes update write to step.state and"
-            " step.action? Is the next value that of step.next_action, or the best? Does values read all"
-            " that update writes?"
+            f"In a task of two steps that pays only for the actions {right}, its greedy policy"
+            f" takes {chosen} after {2 * self.visits:,} episodes.\nDoes update write to step.state"
+            " and step.action? Is the next value that of step.next_action, or the best? Does"
+            " values read all that update writes?"
         )
 
     def check_compiled_agrees(self) -> None:
@@ -233,4 +251,4 @@ class AgentSuite(ActorSuite):
 
 
 def _learn(agent: Any, environment: Environment, episodes: int, seed: int = 0) -> LearningResult:
-    return agent.learn(environment, episodes=episodes, seed=seed, progress=False)  # type: ignore[no-any-return]
+    return agent.learn(environment, episodes=episodes, seed=seed, progress=False)

@@ -77,8 +77,9 @@ class EnvironmentSuite(Suite):
             if not (_is_state(numbers) and np.isfinite(numbers).all()):
                 raise Failure(
                     f"{_place(move)} leads to {brief(move.next_state)}, with the reward"
-                    f" {brief(move.reward)}.\nLook for a branch with no return, a division by 0, the"
-                    " root or log of a negative number, or a time step so long that it blows up."
+                    f" {brief(move.reward)}.\nLook for a branch with no return, a division by 0,"
+                    " the root or log of a negative number, or a time step so long that it blows"
+                    " up."
                 )
 
     def check_observations_inside_space(self) -> None:
@@ -153,10 +154,10 @@ class EnvironmentSuite(Suite):
 
     def check_compiled_agrees(self) -> None:
         self.require("state_keeps_its_shape")
-        task = PolicySearch(self.thing, LinearPolicy(weight_limit=2))
+        task = PolicySearch(self.thing, LinearPolicy())
         if not task.is_compiled:
             raise Skip(NOT_COMPILED)
-        candidates = np.random.default_rng(0).uniform(*task.bounds.T, (4, task.dimension))
+        candidates = np.random.default_rng(0).uniform(-2, 2, (4, task.dimension))
         episodes = list(map(task.rollout, candidates))
         for episode in episodes:
             self._replay(episode)

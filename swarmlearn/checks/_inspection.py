@@ -6,14 +6,14 @@ import inspect
 import io
 import pickle
 from collections.abc import Iterator
-from functools import cached_property
 from types import FunctionType
 from typing import Any
 
-from .._hooks import names_in
+from .._hooks import _function, _members, names_in
 from .._settings import Settings
 
 _GENERATORS = ("default_rng", "RandomState", "Random")
+_READ_FROM_OUTSIDE = {"parameter_count"}
 
 
 def snapshot(thing: Any) -> dict[str, bytes]:
@@ -23,6 +23,23 @@ def snapshot(thing: Any) -> dict[str, bytes]:
         with contextlib.suppress(Exception):  # what cannot be pickled cannot be compared
             found[name] = pickle.dumps(value)
     return found
+
+
+def unread_numbers(cls: type) -> list[str]:
+    """Return the numbers that a user's class sets, but no base has and no code mentions."""
+    owners = _users_classes(cls)
+    known = {name for base in cls.__mro__ if base not in owners for name in _members(base)}
+    pending = [_function(member) for base in cls.__mro__ for member in vars(base).values()]
+    seen: set[Any] = {None}
+    while pending:
+        if (function := pending.pop()) not in seen:
+            seen.add(function)
+            names = set(names_in(function.__code__))
+            known |= names | {text for text in function.__code__.co_consts if type(text) is str}
+            if _package(function) != "swarmlearn":  # a helper may be handed `self`
+                pending += (_function(function.__globals__.get(name)) for name in names)
+    numbers = {n for owner in owners for n, v in vars(owner).items() if type(v) in (int, float)}
+    return sorted(name for name in numbers - known - _READ_FROM_OUTSIDE if name[0] != "_")
 
 
 def own_generators(cls: Any) -> list[tuple[str, str]] | None:
@@ -82,7 +99,7 @@ def _package(thing: Any) -> str:
 
 def _reachable(thing: Any, seen: set[int]) -> Iterator[tuple[str, Any]]:
     owners = _users_classes(type(thing))
-    declared = {name for owner in owners for name in vars(owner) | inspect.get_annotations(owner)}
+    declared = {name for owner in owners for name in _members(owner)}
     for name, value in list(vars(thing).items()):
         is_ours = name not in declared and (hasattr(type(thing), name) or name in thing._settings())
         if isinstance(value, Settings) or not is_ours:
@@ -94,9 +111,7 @@ def _reachable(thing: Any, seen: set[int]) -> Iterator[tuple[str, Any]]:
 
 
 def _within(name: str, value: Any, seen: set[int]) -> Iterator[tuple[str, Any]]:
-    if isinstance(value, property | cached_property | staticmethod | classmethod):
-        parts = (getattr(value, part, None) for part in ("fget", "func", "__func__"))
-        value = next(filter(None, parts), None)
+    value = _function(value) or value
     if not isinstance(value, Settings | FunctionType):
         yield name, value
     elif id(value) not in seen:

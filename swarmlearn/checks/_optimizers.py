@@ -46,8 +46,8 @@ class OptimizerSuite(SearchSuite):
                 self.tried(hill, dimension, 4 * self.population)
             except Exception as error:
                 raise Failure(
-                    f"This happens when the dimension is {dimension}. Look for a size that should be"
-                    " self.dimension, for a squeeze, and for code that needs two coordinates."
+                    f"This happens when the dimension is {dimension}. Look for a size that should"
+                    " be self.dimension, for a squeeze, and for code that needs two coordinates."
                 ) from error
 
     def check_searches_inside_bounds(self) -> None:
@@ -58,7 +58,7 @@ class OptimizerSuite(SearchSuite):
         shares = clipped[: self.population].mean(), clipped[self.population :].mean()
         if outside.any() or max(shares) > 0.85:
             raise Failure(
-                f"In the box {box(3).tolist()}, its candidates lie outside the bounds, or are nearly"
-                " all clipped to them.\nLook for a range that is written as numbers. Use self.low,"
-                " self.high and self.uniform(count), and scale steps by self.widths."
+                f"In the box {box(3).tolist()}, its candidates lie outside the bounds, or are"
+                " nearly all clipped to them.\nLook for a range that is written as numbers. Use"
+                " self.low, self.high and self.uniform(count), and scale steps by self.widths."
             )

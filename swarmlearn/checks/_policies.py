@@ -73,8 +73,8 @@ class PolicySuite(ActorSuite):
                         continue
                 raise Failure(
                     f"For the observation {brief(observation)} it returns {brief(action)}, which is"
-                    f" no action of {space}.\nA Discrete action is one whole number, counted from 0,"
-                    " as from np.argmax(outputs). Every branch of act must return an action."
+                    f" no action of {space}.\nA Discrete action is one whole number, counted from"
+                    " 0, as from np.argmax(outputs). Every branch of act must return an action."
                 )
 
     def check_action_varies(self) -> None:
@@ -101,7 +101,8 @@ class PolicySuite(ActorSuite):
             if not self._matters(policy, index):
                 raise Failure(
                     f"parameters[{index}] never changes an action, so a search wastes effort on it."
-                    f"\nDo the slices in act cover all {policy.parameter_count} parameters, once each?"
+                    f"\nDo the slices in act cover all {policy.parameter_count} parameters, once"
+                    " each?"
                 )
 
     def _matters(self, policy: Any, index: int) -> bool:
@@ -110,7 +111,8 @@ class PolicySuite(ActorSuite):
             observations = self.any_observations[first % len(self.any_observations) :][:4]
             pair = np.tile(_drawn(policy, rng), (2, 1))
             pair[:, index] = ends[rng.integers(2)], rng.uniform(*ends)
-            if not same(*(_actions(policy, each, observations) for each in pair)):
+            one, other = (_actions(policy, each, observations) for each in pair)
+            if not same(one, other):
                 return True
         return bool(ends[0] == ends[1])
 
@@ -127,8 +129,8 @@ class PolicySuite(ActorSuite):
             if memory.any():
                 return
         raise Failure(
-            f"Its memory of {policy.memory_size} numbers stays all zeros.\nSet memory_size, and write"
-            " memory[:] = ... in act_with_memory. A plain memory = ... only renames."
+            f"Its memory of {policy.memory_size} numbers stays all zeros.\nSet memory_size, and"
+            " write memory[:] = ... in act_with_memory. A plain memory = ... only renames."
         )
 
     def check_population_form_agrees(self) -> None:
@@ -145,7 +147,8 @@ class PolicySuite(ActorSuite):
             shape = len(layout(self.environment.action_space).low), width
             if np.shape(together) != shape:
                 raise Failure(
-                    f"For {width} candidates, act_population returns the shape {np.shape(together)}."
+                    f"For {width} candidates, act_population returns the shape"
+                    f" {np.shape(together)}."
                     f"\nIt must return {shape}, with a column for each candidate."
                 )
             for row, observation, action in zip(rows, observations, together.T, strict=True):
@@ -153,8 +156,8 @@ class PolicySuite(ActorSuite):
                 if not same(alone, admit(action), TOLERANCE):
                     raise Failure(
                         f"For the observation {brief(observation)}, act gives {brief(alone)} but"
-                        f" act_population gives {brief(admit(action))}.\nEach candidate is a column,"
-                        " so sums run over axis 0. Was only one of the two methods edited?"
+                        f" act_population gives {brief(admit(action))}.\nEach candidate is a"
+                        " column, so sums run over axis 0. Was only one of the two methods edited?"
                     )
 
     def check_compiled_agrees(self) -> None:
@@ -180,7 +183,7 @@ def _holds_policies(policy: Any) -> bool:
 def _drawn(policy: Any, rng: Generator) -> Array:
     """Return parameters inside the bounds, read-only as in an episode. Bad bounds are mended."""
     low, high = np.sort(np.nan_to_num(policy._parameter_bounds(), posinf=1, neginf=-1)).T
-    parameters: Array = rng.uniform(low, high)
+    parameters = rng.uniform(low, high, len(low))
     parameters.flags.writeable = False
     return parameters
 

@@ -21,7 +21,7 @@ class Disguised(Environment):
         return self.model.observation_space
 
     @property
-    def default_grid(self) -> Any:  # type: ignore[override]
+    def default_grid(self) -> Any:
         return self.model.default_grid
 
 

@@ -150,10 +150,11 @@ class SearchSuite(Suite):
             if len(reached) - wins == 3:
                 break
         raise Failure(
-            f"On a smooth hill in {dimension} dimensions, with {budget:,} evaluations, it missed the"
-            f" top by {np.median(reached):.2g} of the range in a typical run. It should come within"
-            f" {near:.2g}, as random search does once in {1 / LUCK:.0f} runs.\nDoes propose use what"
-            " was learned? Do the steps suit the range? Does a record start at 0, although scores"
+            f"On a smooth hill in {dimension} dimensions, with {budget:,} evaluations, it missed"
+            f" the top by {np.median(reached):.2g} of the range in a typical run. It should come"
+            f" within {near:.2g}, as random search does once in {1 / LUCK:.0f} runs.\nDoes propose"
+            " use what was learned? Do the steps suit the range? Does a record start at 0,"
+            " although scores"
             ' can be negative? For a baseline, pass skip="beats_random_search".'
         )
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..environments import Environment
 from ._global_random import global_state, kept_global_state, pin_global_state
-from ._inspection import own_generators, pickled_copy, snapshot
+from ._inspection import own_generators, pickled_copy, snapshot, unread_numbers
 from .report import Outcome
 
-_NOT_THE_USERS = (Path(__file__).parents[1], *map(sysconfig.get_path, ("stdlib", "purelib")))
+_NOT_THE_USERS = str(Path(__file__).parents[1]), *map(sysconfig.get_path, ("stdlib", "purelib"))
 
 
 class Failure(Exception):
@@ -102,13 +102,22 @@ class Suite(ABC):
         self._first_snapshot = snapshot(self.thing)
         self.trace()
 
+    def check_settings_are_used(self) -> None:
+        if unused := unread_numbers(self.cls):
+            settings = ", ".join(self.thing._settings())
+            raise Failure(
+                f"It sets {' and '.join(unused)}, which no method reads, so that has no effect."
+                f"\nWas another setting meant? It has: {settings}."
+            )
+
     def check_no_global_randomness(self) -> None:
         before = global_state()
         self.trace()
         for module, state in global_state().items():
             if state != before[module]:
                 raise Failure(
-                    f"It uses the global generator of {module}, which a run's seed does not control."
+                    f"It uses the global generator of {module}, which a run's seed does not"
+                    " control."
                     f"\nLook for calls that begin with '{module}.'. {self.rng_name}"
                 )
 

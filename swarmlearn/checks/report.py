@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Status = Literal["passed", "failed", "skipped"]
-_COLOURS = {"passed": "#00916a", "failed": "#d55e00", "skipped": "#888"}
+_COLOURS: dict[Status, str] = {"passed": "#00916a", "failed": "#d55e00", "skipped": "#888"}
 
 
 @dataclass(frozen=True)
@@ -114,4 +114,4 @@ class CheckError(AssertionError):
     @property
     def report(self) -> CheckReport:
         """All the outcomes."""
-        return self.args[0]  # type: ignore[no-any-return]
+        return self.args[0]

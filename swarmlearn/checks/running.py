@@ -72,7 +72,7 @@ def check_cases(
     fails, and :class:`unittest.SkipTest`, which pytest understands too, if it does not apply.
 
     >>> sl.check_cases(sl.PSO)[:2]
-    [PSO-runs, PSO-no_global_randomness]
+    [PSO-runs, PSO-settings_are_used]
     """
     suite = _suite_for(thing, environment, skip)
     return [Case(suite, name) for name in suite.names()]

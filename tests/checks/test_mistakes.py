@@ -274,6 +274,24 @@ class BootstrapsFromTheOldAction(sl.SARSA):
         return values[step.action]
 
 
+@caught_by("settings_are_used", says="gamma and learning_rate")
+class UsesOtherNames(ByHand):
+    gamma = 0.9
+    learning_rate: float = 0.5
+
+
+class Spin(sl.Discretiser):
+    shape = (3,)
+
+    def cell(self, observation):
+        return int(np.sign(observation[1]))
+
+
+@caught_by("cells_inside_table", says="in cell -1")
+class CountsCellsFromMinusOne(ByHand):
+    grid = Spin()
+
+
 class Lopsided(sl.Exploration):
     def probabilities(self, values, episode):
         return np.where(values == values.max(), 0.9, 0.1)

@@ -34,7 +34,7 @@ class Blind(sl.DE):
 
 
 def test_a_failure_raises_an_assertion_error_that_shows_the_report():
-    with pytest.raises(AssertionError, match="FAILED +no_global_randomness") as caught:
+    with pytest.raises(AssertionError, match=r"FAILED +no_global_randomness") as caught:
         sl.check(Reseeds)
     assert not caught.value.report
     assert pickle.loads(pickle.dumps(caught.value)).report == caught.value.report
