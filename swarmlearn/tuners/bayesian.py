@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from dataclasses import field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -52,6 +53,11 @@ class BayesianTuner(HyperTuner):
     radius: Positive | None = None
     soften: bool = False
 
+    if TYPE_CHECKING:  # not settings: they come with the running copy
+        _start: Scores | None = field(init=False)
+        _fitted_at: int = field(init=False)
+        _modelled: int = field(init=False)
+
     def propose(self) -> Values:
         if len(self.records) < self.initial_trials or not self._usable.any():
             return self.space.decode(self._far_from_the_rest())
@@ -63,7 +69,7 @@ class BayesianTuner(HyperTuner):
 
     def recommend(self) -> Values:
         """Return the tried settings whose modelled mean, less its doubt, is best."""
-        if self._noiseless() or np.isposinf(self.best_score):
+        if self._noiseless(repeats=1) or np.isposinf(self.best_score):
             return dict(self.best)
         mean, doubt = self.surrogate.predict(self.points)
         return self.records[np.where(self._usable, mean - doubt, -np.inf).argmax()]["settings"]
@@ -87,10 +93,11 @@ class BayesianTuner(HyperTuner):
         return self._model if books.in_hook or books.sign > 0 else -self._model
 
     def acquisition_at(self, candidates: Candidates) -> Scores:
-        """Return how much each candidate promises, given a list of settings or an array of points."""
+        """Return how much each candidate promises. They are a list of settings, or points."""
         surrogate = self._hook(lambda: self.surrogate)
         best = surrogate.predict(self.points)[0].max()
-        return self._promise(*surrogate.predict(candidates), best)
+        mean, doubt = surrogate.predict(candidates)
+        return self._promise(mean, doubt, best)
 
     def _far_from_the_rest(self) -> Points:
         candidates = self.untried(self.rng.random((32, len(self.space))))
@@ -124,8 +131,7 @@ class BayesianTuner(HyperTuner):
         return len(self.records) <= _ALWAYS_REFIT or len(self.records) >= 1.1 * self._fitted_at
 
     def _open(self, space: Space) -> None:
-        self._start: Scores | None = None
-        self._fitted_at = self._modelled = 0
+        self._start, self._fitted_at, self._modelled = None, 0, 0
         super()._open(space)
         # Both are tried now, before any costly trial.
         make_kernel(self._own("kernel"), space.features(np.zeros((1, len(space)))).shape[1])
@@ -144,7 +150,7 @@ class BayesianTuner(HyperTuner):
         return promise
 
     def _own(self, name: str) -> Any:
-        """Return a setting that is a function, bound to this tuner if it was written as a method."""
+        """Return a setting that is a function, bound to this tuner if written as a method."""
         value = getattr(self, name)
         is_method = inspect.isfunction(value) and value.__code__.co_varnames[:1] == ("self",)
         return value.__get__(self) if is_method else value

@@ -28,13 +28,13 @@ def matern_kernel(dimension: int) -> Any:
 def make_kernel(kernel: KernelMaker, dimension: int) -> Any:
     """Return a fresh GPy kernel, from a function that makes one or from one to copy."""
     kern = load_gpy().kern.Kern
-    made = kernel(dimension) if callable(kernel) and not isinstance(kernel, kern) else kernel
+    made: Any = kernel(dimension) if callable(kernel) and not isinstance(kernel, kern) else kernel
     if not isinstance(made, kern) or made.input_dim > dimension:
         raise TypeError(
             f"kernel must be a function that makes a GPy kernel for {dimension} features, such as"
             f" GPy.kern.RBF or lambda n: GPy.kern.RBF(n, ARD=True), not {kernel!r}."
         )
-    return made.copy() if made is kernel else made
+    return copy.deepcopy(made) if made is kernel else made
 
 
 class GaussianProcess:

@@ -126,7 +126,7 @@ class Choice(Parameter):
         return (self._indexes(positions) + 0.5) / self.size
 
     def features(self, positions: Positions) -> Positions:
-        """Put every two options at distance 1/2. A switch takes one column, others one an option."""
+        """Put any two options 1/2 apart. A switch takes one column, others one an option."""
         chosen = self._indexes(positions)[:, None] == np.arange(self.size)
         return chosen[:, -1:] / 2 if self.size <= 2 else chosen / math.sqrt(8)
 

@@ -334,10 +334,10 @@ class HyperTuner(Search):
         group = self._first_trial_at.get(self.space.encode(leader).tobytes(), -1)
         return leader if self._groups.count(group) == 1 else None
 
-    def _noiseless(self) -> bool:
-        """Say whether at least two repeats were made, and none changed a score."""
-        repeats = len(self.records) - len(self._first_trial_at)
-        return repeats >= 2 and bool((self.scores == self.scores[self._groups]).all())
+    def _noiseless(self, repeats: int = 2) -> bool:
+        """Say whether at least so many repeats were made, and none changed a score."""
+        made = len(self.records) - len(self._first_trial_at)
+        return made >= repeats and bool((self.scores == self.scores[self._groups]).all())
 
     def _repeats(self) -> tuple[Scores, Scores, float]:
         """Return each trial's count and mean over equal settings, and the noise about the means."""

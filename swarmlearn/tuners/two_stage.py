@@ -1,7 +1,8 @@
 """Tune the structure first, and then its settings."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from dataclasses import field
+from typing import TYPE_CHECKING, Annotated, Any
 
 from .._arguments import Count, Range
 from .bayesian import BayesianTuner
@@ -58,6 +59,10 @@ class TwoStageTuner(HyperTuner):
     structure_tuner: HyperTuner = BayesianTuner(soften=True)
     settings_tuner: HyperTuner = BayesianTuner(soften=True, radius=0.12)
     share_trials: bool = True
+
+    if TYPE_CHECKING:  # not settings: they come with the running copy
+        current: HyperTuner | None = field(init=False)
+        _stages_begun: int = field(init=False)
 
     def propose(self) -> Mapping[str, Any]:
         for _ in range(len(_ROUND) + 1):
@@ -128,7 +133,7 @@ class TwoStageTuner(HyperTuner):
         return settings if len(self._fresh(point)) else self.space.decode(self.untried(point)[0])
 
     def _open(self, space: Space) -> None:
-        self.current: HyperTuner | None = None
+        self.current = None
         self._name, self._end, self._stages_begun = "", 0, 0
         super()._open(space)
         self._joint = self._running(self.settings_tuner, space)

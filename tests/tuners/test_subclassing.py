@@ -2,6 +2,7 @@
 
 import math
 import runpy
+import signal
 import sys
 from pathlib import Path
 
@@ -81,6 +82,25 @@ def test_a_broken_recommendation_loses_no_trial():
     with pytest.raises(ZeroDivisionError) as caught:
         Broken().maximize(lambda s: s["x"], LINE, trials=4)
     assert len(caught.value.result.trials) == 4
+
+
+def test_ctrl_c_during_a_proposal_waits_until_the_search_can_go_on():
+    class Interrupted(sl.RandomTuner):
+        def propose(self):
+            settings = super().propose()
+            if len(self.records) == 2:
+                signal.raise_signal(signal.SIGINT)
+            return settings
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as caught:
+            Interrupted().maximize(lambda s: s["x"], LINE, trials=4, seed=0)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    whole = sl.RandomTuner().maximize(lambda s: s["x"], LINE, trials=4, seed=0)
+    assert caught.value.result.records == whole.records[:2]
+    assert caught.value.result.tuner.run(lambda s: s["x"]).records == whole.records
 
 
 def test_grid_search_tries_its_grid_and_stops():
