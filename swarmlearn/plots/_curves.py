@@ -12,7 +12,7 @@ from ..agents import LearningResult
 from ..optimizers import OptimizerResult
 from ..tuners import TunerResult
 from ._runs import read_curves
-from ._style import finish, legend, literal, panels, style
+from ._style import finish, legend, legend_height, literal, panels, style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -76,7 +76,7 @@ def learning_curves(
     if checked("minimize", minimize, bool | None) is None:
         minimize = is_record and falls if lower_is_better is None else lower_is_better
 
-    (ax,) = panels(ax, 1, 3.7 + 0.2 * (len(groups) // 3))
+    (ax,) = panels(ax, 1, 3.5 + legend_height(groups))
     sizes = [len(group) for group in groups.values()]
     many = " to ".join(map(str, sorted({min(sizes), max(sizes)})))
     note = NOTES[spread].format(many) if max(sizes) > 1 else ""

@@ -112,7 +112,7 @@ def animate_population(
         function: What to search.
         optimizers: An optimizer, a list of them, or a mapping from their titles.
         bounds: Two (low, high) pairs. A task brings its own.
-        generations: How many to show. Each budget is this many times the ``population_size``.
+        generations: How many to show. Each budget is this many times the first generation.
         seed: The seed of every search.
         minimize: Whether low scores are best. Only those of ``sl.functions`` need not say.
         generations_per_second: The speed of play, up to 50.
@@ -129,10 +129,10 @@ def animate_population(
         raise TypeError("Say which way to search: pass minimize=True or minimize=False.")
     x, y, heights = _survey(function, bounds)
     stage, seed = Stage(titles, 1.0, margin=0.55), seed_or_entropy(seed)
+    box, lowest = [x[[0, -1]], y[[0, -1]]], minimize is None or minimize
     films: list[list[_Snapshot]] = []
     for method, ax in zip(methods, stage.axes, strict=True):
-        budget = generations * (method.population_size or 30)
-        box, lowest = [x[[0, -1]], y[[0, -1]]], minimize is None or minimize
+        budget = generations * len(method.start(box, evaluations=10**6, seed=seed).ask())
         search = method.start(box, evaluations=budget, seed=seed, minimize=lowest)
         films.append([])
         search.run(function, callback=lambda running: films[-1].append(_snapshot(running)))

@@ -111,7 +111,7 @@ def _stage(titles: Any, painters: list[Painter]) -> Stage:
     )
     ticked = any(ax.axison and (ax.xaxis.get_visible() or ax.yaxis.get_visible()) for ax in trials)
     top = 0.3 * any(ax.get_title() for ax in trials)
-    stage = Stage(titles, shape, margin=0.65 if ticked else 0.12, top=top)
+    stage = Stage(titles, shape, margin=0.85 if ticked else 0.12, top=top)
     stage.fix_scenery(with_axes=False)
     return stage
 

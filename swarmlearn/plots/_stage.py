@@ -41,7 +41,9 @@ class Stage:
         width = (3.2 if shape > 0.8 else 4.6) if columns == 1 else 2.7 - margin / 2
         titles = [literal(title, int(11 * width)) for title in titles]
         heading = top + 0.1 + 0.2 * max(len(title.splitlines()) for title in titles)
-        cell = np.array([margin + width + 0.12, margin + 0.26 + shape * width + heading])
+        cell = np.array(
+            [margin + width + max(0.12, margin / 4), margin + 0.26 + shape * width + heading]
+        )
         size = cell * (columns, rows)
         self._figure = Figure(tuple(size), dpi=100, facecolor="white")
         self._figure.set_layout_engine("none")

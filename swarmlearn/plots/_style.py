@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -95,9 +96,19 @@ def legend(ax: Axes, note: str = "", *, of: Axes | None = None) -> None:
     figure: Any = ax.get_figure(root=True)
     options: dict[str, Any] = {"title": note or None, "handlelength": 2.6, "columnspacing": 1.2}
     if figure.get_layout_engine() is not None:
-        letters = 12 * ax.bbox.width / figure.dpi
-        longest = max(len(line) for label in labels for line in label.split("\n"))
         under = ax.transAxes + ScaledTranslation(0, -0.45, figure.dpi_scale_trans)
         options |= {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": under}
-        options |= {"ncols": max(1, int(letters / (longest + 6))), "frameon": False}
+        options |= {"ncols": _columns(labels, ax.bbox.width / figure.dpi), "frameon": False}
     ax.legend(handles, labels, **options)
+
+
+def legend_height(names: Iterable[object]) -> float:
+    """Return the inches that a legend of these names adds to a new figure."""
+    labels = [literal(name) for name in names]
+    lines = sum(label.count("\n") + 1 for label in labels)
+    return 0.21 * math.ceil(lines / _columns(labels, 0.775 * WIDTH))
+
+
+def _columns(labels: list[str], inches: float) -> int:
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    return max(1, int(13 * inches / (longest + 6)))  # a line's sample is six letters wide

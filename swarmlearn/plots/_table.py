@@ -17,7 +17,7 @@ from ._style import RED, WIDTH, panels
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-UNVISITED = {"#": ("0.25", None), "C": ("0.9", "////"), "G": ("white", None)}  # colour, hatch
+UNVISITED = {"#": ("0.25", "xxx"), "C": ("0.9", "////"), "G": ("white", None)}  # colour, hatch
 MOST_NUMBERS = 14  # columns: in more, a number would not fit its square
 
 
@@ -31,7 +31,7 @@ def values_and_policy(
 ) -> Axes:
     """Shade each square by its value, with an arrow for each action that is best there.
 
-    Walls are dark and cliffs are hatched.
+    Walls are dark and crossed, and cliffs are striped. A path ends in a dot.
 
     Args:
         world: The grid.
@@ -60,7 +60,7 @@ def values_and_policy(
     image = ax.imshow(values, cmap="cividis")
     ax.figure.colorbar(image, ax=ax, location="bottom", aspect=35, pad=0.04, label="Value")
     is_dark = np.ma.filled(image.norm(values), 1) < 0.55
-    arrows = []
+    arrows, size = [], np.clip(100 / max(rows, columns), 7, 12)
     for (row, column), symbol in np.ndenumerate(symbols):
         ink = "white" if is_dark[row, column] else "black"
         if symbol in UNVISITED:
@@ -70,13 +70,13 @@ def values_and_policy(
         if symbol == "G":
             ax.text(column, row + 0.2 * bool(numbers), "G", ha="center", va="center", weight="bold")
         if symbol == "S":
-            ax.text(column - 0.46, row - 0.45, "S", va="top", color=ink, weight="bold", size=8)
+            ax.text(column - 0.46, row - 0.45, "S", va="top", color=ink, weight="bold", size=size)
         if symbol in UNVISITED:
             continue
         if numbers:
             text = _short(values[row, column])
             drop = 0.29 if actions.shape[2] > 1 else 0
-            ax.text(column, row + drop, text, ha="center", va="center", color=ink, size=8)
+            ax.text(column, row + drop, text, ha="center", va="center", color=ink, size=size)
         if actions.shape[2] > 1:
             for action in np.flatnonzero(actions[row, column] == values[row, column]):
                 arrows.append((column, row - 0.17 * bool(numbers), *MOVES[action][::-1], ink))
@@ -87,7 +87,9 @@ def values_and_policy(
         ax.quiver(*places, color=inks, angles="xy", zorder=3, **sizes)
     if path is not None:
         x, y = path.states[:, 1], path.states[:, 0] - 0.17 * bool(numbers)
-        ax.plot(x, y, color=RED, linewidth=4, solid_capstyle="round", label="Path")
+        ax.plot(
+            x, y, color=RED, linewidth=4, marker="o", markersize=9, markevery=[-1], label="Path"
+        )
     ax.set(xticks=[], yticks=[])
     return ax
 
@@ -105,6 +107,6 @@ def _action_values(world: GridWorld, table: Any) -> Any:
 
 
 def _short(value: float) -> str:
-    digits = 2 if abs(value) < 1 else 1 if abs(value) < 10 else 0
+    digits = 2 if abs(value) < 0.995 else 1 if abs(value) < 9.95 else 0
     text = f"{value:z.{digits}f}" if abs(value) < 1e4 else f"{value:.0e}"
     return text.replace("-", "\N{MINUS SIGN}")

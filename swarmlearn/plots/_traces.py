@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..episodes import Episode
-from ._style import finish, legend, literal, named, panels, style
+from ._style import finish, legend, legend_height, literal, named, panels, style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,9 @@ def trace(
     labels = list(dict.fromkeys(label for reading in readings for label in reading))
     if len(labels) > MOST_PANELS:
         raise ValueError(f"{len(labels)} panels are too many. Pass up to {MOST_PANELS} signals.")
-    axes = panels(ax, len(labels), 2.5 + 0.75 * len(labels))
+    axes = panels(
+        ax, len(labels), 2.3 + 0.75 * len(labels) + legend_height(name for name, _ in pairs)
+    )
     for panel, label in zip(axes, labels, strict=True):
         for index, ((name, episode), reading) in enumerate(zip(pairs, readings, strict=True)):
             values = reading.get(label, np.full(len(episode), np.nan))

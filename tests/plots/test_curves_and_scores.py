@@ -76,6 +76,13 @@ def test_methods_differ_by_more_than_colour_even_over_two_calls(spread):
     assert len({(line.get_marker(), line.get_linestyle()) for line in handles}) == 9
 
 
+def test_a_long_legend_does_not_squeeze_the_curves():
+    ax = plots.learning_curves({f"method with a long name {n}": [1, 2] for n in range(20)})
+    ax.figure.draw_without_rendering()
+    assert ax.bbox.height / ax.figure.dpi > 2
+    assert ax.get_legend().get_window_extent().y0 >= 0
+
+
 def test_names_stay_text_and_settings_stay_as_they_were():
     before, names = dict(matplotlib.rcParams), ["_hidden", r"$\nonsense$", "$5 or $6"]
     curves = plots.learning_curves({name: [1, 2] for name in names}, ylabel=names[1])
