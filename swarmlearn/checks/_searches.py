@@ -118,7 +118,7 @@ class SearchSuite(Suite):
                 raise Failure(f"This happens when the scores are {kind}. {advice}") from error
 
     def check_higher_is_better(self) -> None:
-        self.require("same_seed_same_result", "any_scores")
+        self.require("reusable", "any_scores")
         budget, late = 3 * self.short_budget, []
         for score in hill, lambda point: 1 + distance(point) ** 2:
             pin_global_state()

@@ -79,6 +79,19 @@ class GeneratorOfTheModule(Climber):
         return NOISE.normal(size=shape)
 
 
+settings = types.ModuleType("settings")
+settings.record = -math.inf
+
+
+@caught_by("reusable", says="outlives a run")
+class KeepsItsRecordInAModule(Climber):
+    def update(self, candidates, scores):
+        super().update(candidates, scores)
+        settings.record = max(settings.record, self.record)
+        if self.record < settings.record - 5:  # far behind, so start afresh
+            self.centre = self.uniform(1)[0]
+
+
 @caught_by("higher_is_better", says="argmin")
 class Minimizes(Climber):
     def update(self, candidates, scores):
@@ -312,6 +325,13 @@ class CountsInAGlobal(ByHand):
         super().update(run, step)
 
 
+@caught_by("compiled_agrees", says="2**63")
+@sl.compiled
+class BonusOverflows(sl.QLearning):
+    def next_value(self, values, step):
+        return max(values) + step.time * 10**17 / 1e21
+
+
 # Environments
 
 
@@ -354,9 +374,6 @@ class RewardsNovelty(Corridor):
         is_new = next_state not in visited
         visited.add(next_state)
         return float(is_new)
-
-
-settings = types.ModuleType("settings")
 
 
 @caught_by("steps_can_be_replayed", says="belongs in the state")
@@ -418,6 +435,13 @@ class DrawsElsewhere(Corridor):
         from matplotlib.figure import Figure
 
         Figure().subplots().plot(state[0], 0, "o")
+
+
+@caught_by("compiled_agrees", says="2**63")
+@sl.compiled
+class RewardOverflows(sl.GridWorld):
+    def reward(self, state, action, next_state, rng):
+        return float((state[0] + 10**12) * 10**12)
 
 
 # Policies
@@ -487,3 +511,9 @@ def test_the_mistake_is_caught_by_its_check(cls, checks, says):
 @pytest.mark.parametrize("cls", [Climber, Wanderer, ByHand, Corridor, Linear])
 def test_the_class_without_the_mistake_passes(cls):
     assert sl.check(cls)
+
+
+def test_every_check_catches_something():
+    kinds = Climber, Wanderer, ByHand, Corridor, Linear
+    names = {case.name for kind in kinds for case in sl.check_cases(kind)}
+    assert {mistake.values[1][0] for mistake in MISTAKES} == names

@@ -67,7 +67,7 @@ def test_an_example_passes(path):
     classes = [cls for cls in names if is_checkable(cls) and cls.__module__ == "example"]
     assert classes
     for cls in classes:
-        # Compiling them all would take minutes, and their own tests do run them compiled.
+        # Compiling each of them here would take most of a minute.
         skip = ["compiled_agrees"] if issubclass(cls, sl.Frozen) else []
         assert sl.check(cls, skip="beats_random_search" if path.stem == "grid_search" else skip)
 
