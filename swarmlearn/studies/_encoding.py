@@ -24,6 +24,7 @@ RESULTS = (OptimizerResult, LearningResult, TunerResult)
 _PACKAGES = ("environments", "policies", "episodes", "agents", "optimizers", "tuners")
 _RUNNING_COPIES = ("optimizer", "tuner")  # a result's fields that hold code's state, not results
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}
+_FACTORIES = {kind.__name__: kind for kind in (int, float, list, set, dict)}
 _SPACES: dict[type, tuple[str, ...]] = {
     spaces.Box: ("low", "high", "dtype"),
     spaces.Discrete: ("n", "start", "dtype"),
@@ -82,6 +83,10 @@ class Encoder:
             return [self(item) for item in thing]
         if kind is dict:
             return {"dict": [[self(key), self(value)] for key, value in thing.items()]}
+        if kind is collections.defaultdict and thing.default_factory in _FACTORIES.values():
+            return {"defaultdict": self(dict(thing)), "default": thing.default_factory.__name__}
+        if kind is collections.Counter:
+            return {"counter": self(dict(thing))}
         if kind in _COLLECTIONS.values():
             return {"collection": kind.__name__, "items": self(list(thing))}
         if kind is collections.deque:
@@ -124,6 +129,10 @@ class Decoder:
                 return float(text)
             case {"dict": list(pairs)}:
                 return {self(key): self(value) for key, value in pairs}
+            case {"defaultdict": items, "default": str(kind)}:
+                return collections.defaultdict(_FACTORIES[kind], self(items))
+            case {"counter": items}:
+                return collections.Counter(self(items))
             case {"collection": str(kind), "items": list(items)}:
                 return _COLLECTIONS[kind](self(items))
             case {"deque": list(items), "limit": limit}:

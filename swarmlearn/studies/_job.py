@@ -3,6 +3,8 @@
 import contextlib
 import copy
 import dataclasses
+import functools
+import sys
 import time
 import traceback
 from collections.abc import Callable, Mapping
@@ -44,11 +46,9 @@ class Recipe:
 
     def follow(self, labels: dict[str, Any]) -> Record:
         """Do the run that has these labels."""
-        from threadpoolctl import threadpool_limits
-
         task, seed, began = _copy(self.task), labels["seed"], time.perf_counter()
         # Linear algebra rounds differently on several threads. The hidden bar hides inner ones.
-        with threadpool_limits(1), ProgressBar("", 1, "run", False):
+        with _thread_pools(len(sys.modules)).limit(limits=1), ProgressBar("", 1, "run", False):
             run = getattr(_copy(self.method), self.verb)
             result = run(task, **self.options, seed=seed, progress=False)
             seconds, figures = time.perf_counter() - began, {"score": final_score(result)}
@@ -100,6 +100,14 @@ def _fresh_score(result: Any, task: Any, repeats: int, options: Mapping[str, Any
         )
         scores = np.array([task(best.copy()) for _ in seeds])
     return float(scores.mean())
+
+
+@functools.lru_cache(1)
+def _thread_pools(modules_imported: int) -> Any:
+    """Find the thread pools, which is slow. Only an import can bring a new one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _copy(thing: Any) -> Any:

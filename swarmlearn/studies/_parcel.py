@@ -43,7 +43,7 @@ class Parcel(NamedTuple):
         gymnasium.registry.update(registered)
         for thing, mark in marks:
             thing.__compiled__ = mark
-        return recipe  # type: ignore[no-any-return]
+        return recipe
 
 
 def _pickled(thing: Any, modules: set[str]) -> bytes:

@@ -198,7 +198,8 @@ class StudyResult:
         return list(dict.fromkeys(run.labels[name] for run in self._records))
 
     def _known(self, name: str, values: Iterable[Any]) -> list[Any]:
-        levels, values = self._levels(name), list(dict.fromkeys(values))
+        levels = self._levels(name)
+        values = list(dict.fromkeys(map(str, values) if name in ("task", "method") else values))
         for value in values:
             if value not in levels:
                 raise ValueError(f"No run has {name} {value!r}. Choose from {levels}.")

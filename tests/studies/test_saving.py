@@ -105,6 +105,8 @@ def test_nested_policies_act_as_before(file):
         np.arange(6, dtype=np.int16).reshape(2, 3).T,
         np.zeros((0, 2), bool),
         np.float32(0.1),
+        collections.defaultdict(list, {(0, 1): [2.5]}),
+        collections.Counter("aab"),
     ],
 )
 def test_values_come_back_with_their_types(file, value):

@@ -74,6 +74,12 @@ def test_a_search_that_stops_early_keeps_its_last_value():
     assert results.curves()["PSO"][:, -1].tolist() == results.runs.score.tolist()
 
 
+def test_a_number_can_name_a_task():
+    tasks = {size: sl.functions.Sphere(size) for size in (2, 3)}
+    results = sl.Study(sl.PSO(), seeds=1).minimize(tasks, evaluations=9)
+    assert len(results.results(task=3)[0].best) == 3
+
+
 def test_agents():
     explorations = [sl.EpsilonGreedy(0.2), sl.Softmax()]
     study = sl.Study(sl.SARSA(), settings={"exploration": explorations}, seeds=[4], workers=1)
