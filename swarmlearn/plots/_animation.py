@@ -67,10 +67,8 @@ def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Ani
         colours.append(pixels[changed])
         before, shape, kept = pixels, picture.shape[:2], kept + len(changed)
         check_size("The animation", 2 * kept, "Ask for fewer frames.")
-    strip = Image.fromarray(np.concatenate(colours).view(np.uint8).reshape(1, -1, 4))
-    strip = strip.convert("RGB").quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
-    palette = bytes(strip.getpalette() or []).ljust(3 * (COLOURS + 1), b"\0")
-    indexes = np.split(np.asarray(strip)[0], np.cumsum([len(changed) for changed in places[:-1]]))
+    palette, chosen = _palette(np.concatenate(colours))
+    indexes = np.split(chosen, np.cumsum([len(changed) for changed in places[:-1]]))
 
     def frames() -> Iterator[Image.Image]:
         for changed, new in zip(places, indexes, strict=True):
@@ -88,3 +86,20 @@ def filmed(pictures: Iterable[Picture], seconds: float, description: str) -> Ani
     options |= {"transparency": COLOURS, "disposal": 1}  # each frame lies over the last
     next(rest).save(file, "GIF", save_all=True, append_images=rest, palette=palette, **options)
     return Animation(file.getvalue(), description)
+
+
+def _palette(pixels: NDArray[np.uint32]) -> tuple[bytes, Picture]:
+    """Return a palette, and each pixel's place in it.
+
+    Similar colours share a place, which shows the commonest of them, so flat areas stay exact.
+    """
+    from PIL import Image
+
+    distinct, which, counts = np.unique(pixels, return_inverse=True, return_counts=True)
+    rgb = distinct.view(np.uint8).reshape(-1, 4)[:, :3]
+    places = np.asarray(Image.fromarray(rgb[None]).quantize(COLOURS, Image.Quantize.MAXCOVERAGE))[0]
+    commonest_first = np.argsort(-counts, kind="stable")
+    used, first = np.unique(places[commonest_first], return_index=True)
+    palette = np.zeros((COLOURS + 1, 3), np.uint8)
+    palette[used] = rgb[commonest_first[first]]
+    return palette.tobytes(), places[which]

@@ -131,7 +131,7 @@ def test_gymnasium_episodes_that_share_an_instance_keep_their_own_pictures():
     pictures, durations = decoded(plots.animate(episodes))
     _, height, width, _ = pictures.shape
     centres = pictures[:, height // 2, [width // 4, 3 * width // 4]]
-    assert np.allclose(centres, [[[0, 0, 0]] * 2, *[[[255, 0, 0], [0, 0, 255]]] * 2], atol=12)
+    assert centres.tolist() == [[[0, 0, 0]] * 2, *[[[255, 0, 0], [0, 0, 255]]] * 2]
     assert durations[0] == 200
 
 
