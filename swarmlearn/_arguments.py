@@ -78,7 +78,9 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
         return bool(value)
     ours = origin is None and getattr(annotation, "__module__", "").startswith("swarmlearn")
     if ours and isinstance(annotation, type) and not isinstance(value, annotation):
-        cure = f" Call it: {value.__name__}()." if isinstance(value, type) else ""
+        cure = getattr(annotation, "_how_to_make_one", "")
+        if isinstance(value, type):
+            cure = f" Call it: {value.__name__}()."
         raise TypeError(
             f"{name} must be an instance of {annotation.__name__}, not {value!r}.{cure}"
         )

@@ -23,19 +23,22 @@ class _SignatureOfSettings:
             return None
         kinds = inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY
         parameters = []
-        for field in sorted(dataclasses.fields(cls), key=lambda field: field.kw_only):
+        for field in sorted(dataclasses.fields(cls), key=lambda field: bool(field.kw_only)):
             default = inspect.Parameter.empty if _missing(_default(field)) else _default(field)
-            parameters.append(inspect.Parameter(field.name, kinds[field.kw_only], default=default))
+            parameters.append(
+                inspect.Parameter(field.name, kinds[bool(field.kw_only)], default=default)
+            )
         return inspect.Signature(parameters)
 
 
 @dataclasses.dataclass(init=False, repr=False, eq=False)
 @dataclass_transform(kw_only_default=True, field_specifiers=(dataclasses.field,))
-class Settings(ABC):
+class Settings(ABC):  # noqa: B024
     """An object whose annotated class attributes are its constructor's arguments."""
 
     __signature__ = _SignatureOfSettings()
     _hooks: ClassVar[tuple[str, ...]] = ()  # overrides of these must take the same arguments
+    _called_by: ClassVar[dict[str, str]] = {}  # for a narrow hook, the wider one behind it
     _mistaken_names: ClassVar[dict[str, str]] = {}  # other libraries' names for our hooks
 
     def __init_subclass__(cls) -> None:
@@ -54,7 +57,7 @@ class Settings(ABC):
         for name in given.keys() - fields.keys():
             raise TypeError(f"{owner} has no setting {name!r}. {self._advice(name)}")
         for name, field in fields.items():
-            value = given[name] if name in given else _default(field)
+            value = given[name] if name in given else _current_default(type(self), field)
             if _missing(value):
                 raise TypeError(f"{owner} needs {name}. Pass it, or set it in the class.")
             vars(self).setdefault(name, value)
@@ -102,7 +105,8 @@ class Settings(ABC):
 
 
 def _make_dataclass(cls: Any) -> None:
-    annotations, inherited = dict(inspect.get_annotations(cls)), {}
+    annotations = dict(inspect.get_annotations(cls))
+    inherited: dict[str, dataclasses.Field[Any]] = {}
     for base in reversed(cls.__mro__[1:]):
         inherited |= (
             {f.name: f for f in dataclasses.fields(base)} if issubclass(base, Settings) else {}
@@ -145,6 +149,11 @@ def _resolved(annotation: Any, cls: type) -> Any:
 
 def _default(field: Any) -> Any:
     return field.default if _missing(field.default_factory) else field.default_factory()
+
+
+def _current_default(cls: type, field: Any) -> Any:
+    """Return the default, which an assignment to the class may have changed."""
+    return copy.deepcopy(getattr(cls, field.name)) if hasattr(cls, field.name) else _default(field)
 
 
 def _missing(value: object) -> bool:
@@ -194,7 +203,8 @@ class Frozen(Settings):
             return super().__setattr__(name, value)
         raise dataclasses.FrozenInstanceError(
             f"Cannot assign to {name}: a {type(self).__name__} is frozen. {self._where_state_goes}"
-            f" Make a derived value a @property, and change a setting with .replace({name}=...)."
+            f" Declare a setting in the class, as in `{name}: float = 1.0`, and change it with"
+            f" .replace({name}=...). Make a derived value a @property."
         )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -18,6 +18,11 @@ def test_an_unannotated_override_is_a_new_default():
     assert inspect.signature(Moon).parameters["gravity"].default == 1.6
 
 
+def test_assigning_to_the_class_changes_the_default(monkeypatch):
+    monkeypatch.setattr(sl.Acrobot, "gravity", 3)
+    assert sl.Acrobot().gravity == 3
+
+
 def test_a_property_may_replace_a_setting():
     class Timed(sl.CartPole):
         seconds: float = 1.0
@@ -89,6 +94,9 @@ def test_bad_settings_are_named(make, message):
         (sl.CartPole, {"reset": lambda self, rng: ()}, "Did you mean start"),
         (sl.CartPole, {"gravty": 1.6}, "Did you mean gravity"),
         (sl.CartPole, {"step": lambda self, state, action: ()}, r"step\(self, state, action, rng"),
+        (sl.CartPole, {"step": lambda self, action, state, rng: ()}, "Write def step"),
+        (sl.GymEnvironment, {"reward": lambda self, a, b, c, rng: 1}, "Override transition"),
+        (sl.SARSA, {"gamma": 0.5}, "Did you mean discount"),
         (sl.CartPole, {"reward": 1.0}, "hides the hook"),
         (sl.SARSA, {"nextvalue": lambda self, values, step: 0}, "next_value"),
         (sl.Environment, {"max_steps": 1}, "Mine must define start and step and reward"),

@@ -11,7 +11,7 @@ import pickle
 from collections import namedtuple
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
+from typing import Any, cast
 
 from gymnasium import Space
 from numba import typeof, types
@@ -19,6 +19,7 @@ from numba.extending import models, overload_method, register_model, typeof_impl
 
 from .._settings import Frozen
 from .machine import entry_point
+from .options import PART
 from .translate import (
     Translation,
     Unreadable,
@@ -110,13 +111,13 @@ def _twin_class(fields: tuple[str, ...], methods: dict[str, Translation]) -> Any
     # Named by content, so that a class edited and run again never meets its old methods.
     name = "Twin" + digest_of(fields, sorted((n, method.digest) for n, method in methods.items()))
     if name not in _twins:
-        twin: Any = namedtuple(name, fields, rename=True)  # type: ignore[misc]
+        twin = cast(Any, namedtuple)(name, fields, rename=True)
         twin._fields = fields  # with their underscores
         kind = type(name, (types.NamedTuple,), {"__reduce__": _by_name})
         register_model(kind)(models.TupleModel)
         typeof_impl.register(twin)(lambda value, _: kind([typeof(v) for v in value], twin))
         for method_name, method in methods.items():
-            options = {k: v for k, v in method.value.targetoptions.items() if k != "nopython"}
+            options = method.value.targetoptions | PART
             overload_method(kind, method_name, jit_options=options)(_always(method.value.py_func))
         _twins[name], _numba_types[name] = twin, kind
     return _twins[name]

@@ -11,6 +11,7 @@ _NOISE = re.compile(r"\s*(Failed in|- Resolution failure|During:|$)")
 _CURES = {
     "Unknown attribute": "Compiled code reads numbers, text, tuples and arrays, but no dict or set",
     "unify": "Give a variable or a result the same type, and a state the same length, throughout",
+    "only support for numbers": "Return a number on every path through each method",
     "getitem": "Index with a whole number, as in table[int(x)], and into values of one type",
     "setitem": "Write only into arrays made in the method, or into memory",
 }
@@ -47,7 +48,7 @@ def explained(error: Exception, functions: Sequence[FunctionType]) -> CompileErr
         reason = f"There is no compiled form of {call[1]}"
     reason = reason[:160].rstrip(".:")
     cure = next((cure for sign, cure in _CURES.items() if sign in reason), GENERAL_CURE)
-    for file, number in re.findall(r'File "([^"]+)", line (\d+)', text):
+    for file, number in re.findall(r'(?:File "|Raised from )([^"\n]+?)(?:", line | \()(\d+)', text):
         for function in functions:
             code = function.__code__
             same_file = os.path.basename(code.co_filename) == os.path.basename(file)

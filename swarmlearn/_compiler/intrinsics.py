@@ -111,7 +111,7 @@ def borrowed(_: Any, arguments: Any) -> Any:
         if isinstance(kind, types.BaseTuple):
             items = zip(kind, cgutils.unpack_tuple(builder, value, len(kind)), strict=True)
             return context.make_tuple(builder, kind, [strip(context, builder, *i) for i in items])
-        if isinstance(kind, types.Array | types.NumPyRandomGeneratorType):
+        if isinstance(kind, types.Array | types.UnicodeType | types.NumPyRandomGeneratorType):
             fields = context.make_helper(builder, kind, value)
             fields.meminfo = fields.meminfo.type(None)
             return fields._getvalue()

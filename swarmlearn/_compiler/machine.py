@@ -21,6 +21,7 @@ from platformdirs import user_cache_path
 from .errors import explained
 from .intrinsics import borrowed
 from .numpy_extras import with_full_generators
+from .options import WHOLE
 from .translate import Translation, digest_of
 
 _OWN_SOURCE = digest_of([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
@@ -45,7 +46,7 @@ def entry_point(
         else:
             file = _cache_file(key)
             _loaded[key] = _load(file) or _save(file, _compile(function, signature))
-    return _loaded[key].entry_point  # type: ignore[no-any-return]
+    return _loaded[key].entry_point
 
 
 def _compile(function: Translation, signature: tuple[Any, ...]) -> Any:
@@ -54,7 +55,7 @@ def _compile(function: Translation, signature: tuple[Any, ...]) -> Any:
     # The digest in the name keeps apart functions that different processes have compiled.
     name = f"entry_{function.digest}"
     exec(f"def {name}(twins, {names}): return inner(*borrowed(twins + ({names},)))", scope)
-    dispatcher = numba.jit(scope[name], no_cfunc_wrapper=True)
+    dispatcher = numba.jit(scope[name], **WHOLE)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", numba.NumbaWarning)
         dispatcher.compile(signature)

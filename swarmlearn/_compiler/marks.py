@@ -43,7 +43,7 @@ def unchecked(function: Function) -> Function:
 
 
 def compiled_as(*forms: Callable[..., Any]) -> Callable[[Function], Function]:
-    """Name what compiled code calls instead: one function, or one for a number and one for an array."""
+    """Name what compiled code calls instead: one function, or one for numbers, one for arrays."""
 
     def mark(function: Function) -> Function:
         vars(function)["forms"] = forms

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numba import types
-
 from numba.extending import intrinsic, overload, overload_method, register_model
 from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
 

@@ -14,6 +14,8 @@ def as_floats(values: Any) -> Any:
         return values
     if isinstance(values, np.ndarray):
         return values.ravel().tolist()
+    if values is None:
+        raise TypeError("An action or observation is None. Is a return missing?")
     return values if isinstance(values, list | tuple) else (values,)
 
 

@@ -23,10 +23,10 @@ from numba.extending import overload
 from .errors import NotMarked, refusal
 from .intrinsics import INTRINSICS
 from .numpy_extras import EXTRAS, power
+from .options import PART
 from .syntax import POWER, SUPER, rewritten
 
 _REPLACEMENTS = {id(plain): native for plain, native in (INTRINSICS | EXTRAS).items()}
-_INLINED = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _made: dict[str, Any] = {}
 
 
@@ -119,7 +119,7 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
         twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
         _made[key] = numba.jit(
             twin,
-            **_INLINED,
+            **PART,
             # A check on a division is a branch, and a branch stops vectorisation.
             error_model="numpy" if own else "python",
             boundscheck="unchecked" not in vars(function),
@@ -179,7 +179,7 @@ def _constructor(record: Any) -> Translation:
     names, defaults = ", ".join(record._fields), tuple(record._field_defaults.values())
     build = eval(f"lambda {names}: record({names})", {"record": record, "__name__": __name__})
     build.__defaults__ = defaults
-    return Translation(numba.jit(build, **_INLINED), digest_of(record, names, defaults))
+    return Translation(numba.jit(build, **PART), digest_of(record, names, defaults))
 
 
 def _is_namespace(value: Any) -> bool:
@@ -230,7 +230,7 @@ def _reads(code: CodeType) -> tuple[tuple[tuple[tuple[str, ...], int], ...], fro
 def _by_argument(for_number: Translation, for_array: Translation) -> Translation:
     def stand_in(x: Any) -> None: ...
 
-    @overload(stand_in, jit_options={"forceinline": True}, strict=False)
+    @overload(stand_in, jit_options=PART, strict=False)
     def choose(x: Any) -> Callable[..., Any]:
         form = (for_array if isinstance(x, numba.types.Array) else for_number).value
         return lambda x: form(x)

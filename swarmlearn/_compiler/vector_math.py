@@ -25,7 +25,7 @@ def _polynomial(c: tuple[float, ...], x: float) -> float:
     square = x * x
     low = fma(fma(c[3], x, c[2]), square, fma(c[1], x, c[0]))
     high = fma(fma(c[7], x, c[6]), square, fma(c[5], x, c[4]))
-    return fma(high, square * square, low)  # type: ignore[no-any-return]
+    return fma(high, square * square, low)
 
 
 def _sin_cos(angle: float) -> tuple[float, float]:
@@ -53,7 +53,7 @@ def _tanh(x: float) -> float:
     even = fma(fma(square + 840.0, square, 75600.0), square, 665280.0)
     odd = r * fma(fma(42.0, square, 10080.0), square, 332640.0)
     less, more = scale - 1.0, scale + 1.0
-    return fma(less, even, more * odd) / fma(more, even, less * odd)  # type: ignore[no-any-return]
+    return fma(less, even, more * odd) / fma(more, even, less * odd)
 
 
 @unchecked
@@ -108,7 +108,7 @@ def sin_cos(angle: float) -> tuple[float, float]:
     >>> sl.sin_cos(0.0)
     (0.0, 1.0)
     """
-    return _run_sin_cos(float(angle))  # type: ignore[no-any-return]
+    return _run_sin_cos(float(angle))
 
 
 @compiled_as(_tanh, _tanh_of_each)
@@ -137,6 +137,6 @@ def dense(parameters: ArrayLike, inputs: ArrayLike, units: int) -> NDArray[np.fl
     weights, signal = (np.asarray(array, np.float64, order="C") for array in (parameters, inputs))
     if weights.ndim != signal.ndim or weights.ndim not in _run_dense:
         raise ValueError(
-            f"parameters and inputs need one axis each, or two, not {weights.shape}, {signal.shape}."
+            f"parameters and inputs need one axis each or two, not {weights.shape}, {signal.shape}."
         )
-    return _run_dense[weights.ndim](weights, signal, int(units))  # type: ignore[no-any-return]
+    return _run_dense[weights.ndim](weights, signal, int(units))

@@ -9,13 +9,13 @@ from .sarsa import SARSA
 from .step import Run, Step
 
 __all__ = [
+    "SARSA",
     "EpsilonGreedy",
     "ExpectedSARSA",
     "Exploration",
     "LearningResult",
     "QLearning",
     "Run",
-    "SARSA",
     "Softmax",
     "Step",
     "TDAgent",

@@ -19,7 +19,7 @@ from ..policies.tabular import TabularPolicy, action_menu
 from ._learning import learn_episodes
 from .policy import AgentPolicy
 from .result import LearningResult
-from .step import Run
+from .step import UNCHOSEN, Run
 from .traces import empty_traces
 
 if TYPE_CHECKING:
@@ -72,11 +72,11 @@ class Course:
         every = checked("evaluate_every", every, Count | None)
         episodes = checked("evaluation_episodes", episodes, Count)
         loop, total = Loop(learn_episodes, self.agent, self.environment), len(self.returns)
-        if loop.has_users_code:
-            # The interpreter goes first, so that an ordinary bug gets an ordinary traceback.
-            loop.require_agreement(self._trial(loop.interpreted), self._trial(loop))
         name, allowance = type(self.agent).__name__, 100
         try:
+            if loop.has_users_code:
+                # The interpreter goes first, so that an ordinary bug gets an ordinary traceback.
+                loop.require_agreement(self._trial(loop.interpreted), self._trial(loop))
             with ProgressBar(name, total, "episode", progress, plain=not loop.is_compiled) as bar:
                 while self.done < total:
                     end = total if every is None else min((self.done // every + 1) * every, total)
@@ -96,8 +96,15 @@ class Course:
                         returns = task.evaluate(episodes=episodes, seed=self.seed)
                         self.evaluations[self.done] = returns.mean()
                     bar.update(self.done, recent=self.returns[: self.done][-100:].mean())
+            if np.isnan(self.run.table).any():
+                raise FloatingPointError(
+                    f"{name}'s table holds NaN. Check that each reward is a number, and try a"
+                    " smaller step_size: with accumulating traces, a large one diverges."
+                )
         except BaseException as error:
-            if finished := np.count_nonzero(self.lengths):
+            if isinstance(error, IndexError) and str(UNCHOSEN) in str(error):
+                error.add_note("step.next_action is known only if the class sets chooses_first.")
+            if finished := int(np.count_nonzero(self.lengths)):
                 keep_work(error, self._result(finished), f"{finished:,} episodes")
             raise
         return self._result(total)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from .._arguments import Finite, Fraction
 from .._compiler import compiled
-from .._hooks import overrides
+from .._hooks import names_in, overrides
 from .._settings import Frozen
 from ..environments.base import Environment
 from ..policies.base import Array
@@ -63,7 +63,14 @@ class TDAgent(Frozen):
 
     _hooks = ("next_value", "memory", "locate", "values", "choose", "update")
     _never_compiled = ("memory",)
-    _mistaken_names = {"choose_action": "choose", "act": "choose", "target": "next_value"}
+    _called_by = {"next_value": "update"}
+    _mistaken_names = {
+        **dict.fromkeys(("choose_action", "select_action", "act"), "choose"),
+        **dict.fromkeys(("alpha", "learning_rate"), "step_size"),
+        "gamma": "discount",
+        "epsilon": "exploration",
+        "target": "next_value",
+    }
     _where_state_goes = "What changes belongs in the arrays from memory(), as run.memory."
 
     def next_value(self, values: Array, step: Step) -> float:
@@ -79,11 +86,14 @@ class TDAgent(Frozen):
 
     def locate(self, observation: Any) -> Any:
         """Return the state for an observation, a sequence of numbers: by default, a row."""
-        return self.grid.cell(observation)  # type: ignore[union-attr]
+        row = self.grid.cell(observation)  # type: ignore[union-attr]
+        if row < 0:
+            raise IndexError("The grid's cell must return a row of the table: 0, 1, and so on.")
+        return row
 
     def values(self, run: Run, state: Any) -> Array:
         """Return the value of each action in a state. The learned policy is greedy in these."""
-        return run.table[state]  # type: ignore[no-any-return]
+        return run.table[state]
 
     def choose(self, run: Run, state: Any, episode: int) -> int:
         """Return the column of the action to take."""
@@ -143,3 +153,10 @@ class TDAgent(Frozen):
         super()._check_settings()
         if not (overrides(self, TDAgent, "next_value") or overrides(self, TDAgent, "update")):
             raise TypeError(f"{type(self).__name__} must define next_value, or update.")
+        if self.trace_decay and {"update", "trace_decay"}.isdisjoint(
+            names_in(self.update.__code__)
+        ):
+            raise ValueError(
+                f"{type(self).__name__}.update uses no traces, so trace_decay must be 0."
+                " To use them, call super().update(run, step)."
+            )

@@ -53,10 +53,12 @@ class Exploration(Frozen):
     def choose(self, values: Array, episode: int, rng: Generator) -> int:
         """Draw an action by :meth:`probabilities`."""
         chances, draw = self.probabilities(values, episode), rng.random()
-        for action in range(len(values) - 1):
+        for action in range(len(values)):
             draw -= chances[action]
             if draw < 0:
                 return action
+        if draw > 1e-6:
+            raise ValueError("The chances that probabilities returns must sum to 1.")
         return len(values) - 1
 
 

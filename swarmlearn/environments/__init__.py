@@ -1,13 +1,13 @@
 """Tasks to learn."""
 
 from .acrobot import Acrobot
+from .as_gymnasium import to_gymnasium
 from .base import Environment
 from .cart_pole import CartPole
 from .from_gymnasium import GymEnvironment
 from .grid_world import GridWorld
 from .linearisation import Linearisation, linearise
 from .mountain_car import MountainCar
-from .as_gymnasium import to_gymnasium
 
 __all__ = [
     "Acrobot",

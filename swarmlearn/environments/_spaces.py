@@ -30,7 +30,7 @@ def layout(space: Space[Any]) -> Layout:
     if isinstance(space, spaces.Box):
         low, high = space.low, space.high
     elif isinstance(space, spaces.Discrete):
-        low, high = space.start, space.start + space.n - 1
+        low, high = space.start, int(space.start) + int(space.n) - 1
     elif isinstance(space, spaces.MultiDiscrete):
         low, high = space.start, space.start + space.nvec - 1
     elif isinstance(space, spaces.MultiBinary):

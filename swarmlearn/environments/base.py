@@ -55,6 +55,7 @@ class Environment(Frozen):
     """The arguments of the :class:`Grid` that an agent uses when it is given none."""
 
     _hooks = ("start", "step", "reward", "observe", "is_terminal", "transition", "draw")
+    _called_by = dict.fromkeys(("step", "reward", "is_terminal"), "transition")
     _mistaken_names = {
         "reset": "start",
         "render": "draw",
@@ -64,6 +65,7 @@ class Environment(Frozen):
         "observation": "observe",
         "get_reward": "reward",
     }
+    _how_to_make_one = " Wrap one of Gymnasium's, or its id, in GymEnvironment(...)."
     _where_state_goes = "What changes belongs in the state, the tuple that step returns."
 
     if TYPE_CHECKING:

@@ -65,7 +65,7 @@ class CartPole(Environment):
         return Box(-high, high, dtype=np.float64)
 
     @property
-    def default_grid(self) -> dict[str, Any]:  # type: ignore[override]
+    def default_grid(self) -> dict[str, Any]:
         return {"bins": (1, 3, 6, 8), "limits": (self.max_position, 2.0, self.max_angle, 2.0)}
 
     def start(self, rng: Generator) -> State:

@@ -60,7 +60,7 @@ class GymEnvironment(Environment):
         self, state: State, action: Action, rng: Generator
     ) -> tuple[State, float, bool, bool]:
         observation, reward, terminated, truncated, _ = self.env.step(self._unflatten(action))
-        return self._flatten(observation), float(reward), terminated, truncated  # type: ignore[arg-type]
+        return self._flatten(observation), float(reward), terminated, truncated
 
     def frames(self, actions: Iterable[Action], rng: Generator) -> Iterator[Any]:
         """Replay an episode from its random stream, and yield Gymnasium's picture of each state."""
@@ -80,9 +80,8 @@ class GymEnvironment(Environment):
     def _make(self, **extra: Any) -> gymnasium.Env[Any, Any]:
         env = self.source
         if isinstance(env, str):
-            env = gymnasium.make(
-                env, **{"max_episode_steps": self.max_steps} | self.options | extra
-            )
+            limit: dict[str, Any] = {"max_episode_steps": self.max_steps}
+            env = gymnasium.make(env, **limit | self.options | extra)
         elif callable(env):
             env = env(**self.options)
         if not isinstance(env, gymnasium.Env):

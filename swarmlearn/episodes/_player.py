@@ -61,7 +61,7 @@ class Player:
     def record(self, candidates: Array, streams: Streams, log: Array) -> tuple[int, bool]:
         """Log the last of the streams' episodes. Return its length, and whether it truly ended."""
         arguments = candidates, np.empty((1, 1)), streams.starts[-1:], streams.state, streams.rng
-        return self._episodes(*arguments, self.environment.max_steps, log)  # type: ignore[no-any-return]
+        return self._episodes(*arguments, self.environment.max_steps, log)
 
     def _compare_with_interpreter(self, candidates: Array, streams: Streams) -> None:
         """Hold a user's compiled code to plain Python over a few steps, once."""

@@ -75,7 +75,7 @@ class PolicySearch(Frozen):
         episodes = checked("episodes", episodes, Count)
         check_size("The episodes' streams", 5 * episodes, "Ask for fewer episodes.")
         streams = Streams(checked("seed", seed, Natural), episodes, unseen=True)
-        return self._player.returns(self._one(parameters), streams)[0]  # type: ignore[no-any-return]
+        return self._player.returns(self._one(parameters), streams)[0]
 
     def rollout(self, parameters: ArrayLike = (), *, seed: int | None = None) -> Episode:
         """Record the first episode of a score or, given a seed, the first of :meth:`evaluate`."""

@@ -8,11 +8,11 @@ from .switch import Switch
 from .tabular import TabularPolicy
 
 __all__ = [
+    "LQR",
+    "MLP",
     "Discretiser",
     "Grid",
     "LinearPolicy",
-    "LQR",
-    "MLP",
     "Policy",
     "Switch",
     "TabularPolicy",

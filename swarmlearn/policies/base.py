@@ -38,6 +38,7 @@ class Policy(Frozen):
     action_space: Any = field(default=None, repr=False)
 
     _hooks = ("act", "act_with_memory", "act_population")
+    _called_by = {"act": "act_with_memory"}
     _mistaken_names = {"forward": "act", "predict": "act", "n_parameters": "parameter_count"}
     _where_state_goes = "What changes belongs in the memory of act_with_memory."
 

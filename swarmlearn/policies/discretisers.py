@@ -109,7 +109,7 @@ class Grid(Discretiser):
             )
         bins = self.bins
         if np.isscalar(bins):
-            bins = np.where(discrete, high - low + 1, bins)  # type: ignore[arg-type]
+            bins = np.where(discrete, high - low + 1, bins)
         return self.replace(bins=tuple(map(int, bins)), limits=tuple(map(_pair, limits)))
 
 
@@ -139,8 +139,9 @@ def discretiser_for(environment: Environment, grid: Discretiser | None) -> Discr
     low, high, discrete = layout(environment.observation_space)
     if grid is None and environment.default_grid is None and discrete.all():
         return Cells(lows=tuple(map(int, low)), sizes=tuple(map(int, high - low + 1)))
-    grid = grid or environment.default_grid or {}
-    return (Grid(**grid) if isinstance(grid, dict) else grid).fitted(environment.observation_space)
+    chosen: Any = grid or environment.default_grid or {}
+    chosen = Grid(**chosen) if isinstance(chosen, dict) else chosen
+    return chosen.fitted(environment.observation_space)
 
 
 def _pair(limit: Any) -> tuple[float, float]:

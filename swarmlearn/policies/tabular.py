@@ -70,7 +70,7 @@ def action_menu(space: Any, actions: Any) -> tuple[Any, ...]:
         )
     if actions is None:
         actions = list(itertools.product(*map(np.arange, low, high + 1)))
-    menu = tuple(map(actions_of(space).admit, actions))
+    menu: Any = tuple(map(actions_of(space).admit, actions))
     if not np.allclose(np.ravel(menu), np.ravel(actions)):
         raise ValueError(f"actions must all lie inside {space}, but they are {actions!r}.")
     return menu

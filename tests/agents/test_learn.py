@@ -71,3 +71,20 @@ def test_an_error_keeps_the_finished_episodes():
 def test_bad_arguments_are_named(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         learn(**options)
+
+
+def test_a_table_that_turns_to_nan_is_an_error():
+    class Broken(sl.CartPole):
+        def reward(self, state, action, next_state, rng):
+            return np.nan
+
+    with pytest.raises(FloatingPointError, match="NaN"):
+        sl.SARSA().learn(Broken(), episodes=2)
+
+
+def test_traces_that_an_update_would_ignore_are_refused():
+    class Own(sl.TDAgent):
+        def update(self, run, step): ...
+
+    with pytest.raises(ValueError, match="uses no traces"):
+        Own(trace_decay=0.9)
