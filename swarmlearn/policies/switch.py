@@ -1,0 +1,104 @@
+"""A policy made of two others."""
+
+from dataclasses import field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._arguments import Positive
+from .._compiler import compiled, unchecked
+from .._hooks import overrides
+from ..environments._spaces import actions_of
+from ..environments.base import Action
+from .base import Array, Policy
+from .lqr import LQR
+
+
+@compiled
+class Switch(Policy):
+    """One policy that hands over to another near a goal, and takes over again if it is lost.
+
+    The second policy acts wherever its ``cost_to_go(observation)``, such as an :class:`LQR`'s,
+    is below a threshold. For any other rule, override :meth:`hands_over`. The parameters are
+    those of the first policy and then those of the second, so both can be trained through the
+    switch. A policy's memory changes only while it acts.
+
+    Args:
+        first: The policy for far from the goal.
+        second: The policy for near it.
+        threshold: The cost-to-go below which the second policy acts.
+
+    >>> hold = sl.LQR.design(sl.linearise(sl.Acrobot(), (np.pi, 0, 0, 0)))
+    >>> switch = sl.Switch(sl.MLP(hidden=8), hold, threshold=100)
+    >>> switch.hands_over([-1, 0, 1, 0, 0, 0]), switch.hands_over([1, 0, 1, 0, 0, 0])
+    (True, False)
+    >>> sl.PolicySearch(sl.Acrobot(), switch).dimension
+    65
+    """
+
+    first: Policy = field(kw_only=False)
+    second: Policy = field(kw_only=False)
+    threshold: Positive = 1.0
+
+    def __post_init__(self) -> None:
+        if not (hasattr(self.second, "cost_to_go") or overrides(self, Switch, "hands_over")):
+            raise TypeError(
+                f"Switch's second policy, {type(self.second).__name__}, has no cost_to_go."
+                " Give it one, or subclass Switch and write hands_over(self, observation)."
+            )
+        if overrides(self, Switch, "act") and not overrides(self, Switch, "act_with_memory"):
+            raise TypeError(
+                f"{type(self).__name__}.act would never be used, as a Switch passes on its parts'"
+                " memory. Override hands_over or act_with_memory instead."
+            )
+
+    @cached_property
+    def parameter_count(self) -> int:
+        return self.first.parameter_count + self.second.parameter_count
+
+    @cached_property
+    def memory_size(self) -> int:
+        return self.first.memory_size + self.second.memory_size
+
+    @property
+    def bounds(self) -> Array:
+        return np.concatenate([self.first._parameter_bounds(), self.second._parameter_bounds()])
+
+    def hands_over(self, observation: Any) -> bool:
+        """Say whether the second policy is to act."""
+        return self.second.cost_to_go(observation) < self.threshold  # type: ignore[attr-defined]
+
+    def act(self, parameters: Array, observation: Any) -> Action:
+        return self.act_with_memory(parameters, observation, np.zeros(self.memory_size))
+
+    def act_with_memory(self, parameters: Array, observation: Any, memory: Array) -> Action:
+        split, kept = self.first.parameter_count, self.first.memory_size
+        if self.hands_over(observation):
+            near = self.second.act_with_memory(parameters[split:], observation, memory[kept:])
+            return self._actions.admit(near)
+        far = self.first.act_with_memory(parameters[:split], observation, memory[:kept])
+        return self._actions.admit(far)
+
+    @unchecked
+    def act_population(self, parameters: Array, observations: Array) -> Array:
+        split = self.first.parameter_count
+        far = self.first.act_population(parameters[:split], observations)
+        near = self.second.act_population(parameters[split:], observations)
+        if far.shape != near.shape:
+            raise ValueError("act_population must return a column for each candidate.")
+        costs = self.second._costs_to_go(observations)  # type: ignore[attr-defined]
+        for i in range(len(near)):
+            for lane in range(len(costs)):
+                near[i, lane] = near[i, lane] if costs[lane] < self.threshold else far[i, lane]
+        return near
+
+    @cached_property
+    def _actions(self) -> Any:
+        return actions_of(self._bound("action_space"))
+
+    @property
+    def _has_population_form(self) -> bool:
+        changed = any(overrides(self, Switch, h) for h in ("act_with_memory", "hands_over"))
+        parts = self.first._has_population_form and self.second._has_population_form
+        return parts and isinstance(self.second, LQR) and not changed
