@@ -112,12 +112,10 @@ class Choice(Parameter):
         return next(iter(alike or equal), None)
 
     def checked(self, value: Any, name: str) -> Any:
-        return self.decode(self.encode(value, name))
+        return self.options[self._index(value, name)]
 
     def encode(self, value: Any, name: str = "The value") -> float:
-        if (index := self.find(value)) is None:
-            raise ValueError(f"{name} must be one of {list(self.options)}, not {value!r}.")
-        return (index + 0.5) / self.size
+        return (self._index(value, name) + 0.5) / len(self.options)
 
     def decode(self, position: float) -> Any:
         return self.options[min(max(int(position * self.size), 0), self.size - 1)]
@@ -129,6 +127,11 @@ class Choice(Parameter):
         """Put any two options 1/2 apart. A switch takes one column, others one an option."""
         chosen = self._indexes(positions)[:, None] == np.arange(self.size)
         return chosen[:, -1:] / 2 if self.size <= 2 else chosen / math.sqrt(8)
+
+    def _index(self, value: Any, name: str) -> int:
+        if (index := self.find(value)) is None:
+            raise ValueError(f"{name} must be one of {list(self.options)}, not {value!r}.")
+        return index
 
     def _indexes(self, positions: Positions) -> Positions:
         return np.minimum(np.floor(positions * self.size), self.size - 1)

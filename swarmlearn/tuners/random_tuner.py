@@ -18,4 +18,4 @@ class RandomTuner(HyperTuner):
     confirm_leaders: bool = True
 
     def propose(self) -> Values:
-        return self.space.decode(self.untried(self.rng.random((1, len(self.space))))[0])
+        return self._unless_tried(self.space.sample(self.rng))

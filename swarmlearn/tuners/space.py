@@ -92,7 +92,7 @@ class Space(Mapping[str, Parameter]):
         """Return the point of some settings, of shape (parameters,)."""
         point = self._resting.copy()
         for name, value in self._active_only(settings).items():
-            point[self._columns[name]] = self[name].encode(value, name)
+            point[self._columns[name]] = self._parameters[name].encode(value, name)
         return point
 
     def decode(self, point: ArrayLike) -> Values:
@@ -106,7 +106,7 @@ class Space(Mapping[str, Parameter]):
     def clean(self, settings: Mapping[str, Any]) -> Values:
         """Check settings, and return them with held values in place and inactive ones left out."""
         active = self._active_only({**settings, **self.held})
-        return {name: self[name].checked(value, name) for name, value in active.items()}
+        return {name: self._parameters[name].checked(active[name], name) for name in active}
 
     def snap(self, points: Points) -> Points:
         """Encode what each row decodes to, so that equal settings become equal rows."""
@@ -168,7 +168,7 @@ class Space(Mapping[str, Parameter]):
         self._check_names(settings)
         active: Values = {}
         for name in self._parents_first:
-            if self._is_active(name, active):
+            if not self._conditions[name] or self._is_active(name, active):
                 if name not in settings:
                     raise ValueError(f"The settings {dict(settings)} need a value for {name}.")
                 active[name] = settings[name]

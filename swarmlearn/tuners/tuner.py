@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 import math
 import warnings
 from abc import abstractmethod
@@ -103,8 +104,7 @@ class HyperTuner(Search):
     @property
     def trial_seed(self) -> int:
         """The seed that the objective gets in the pending trial."""
-        stream = np.random.SeedSequence(self._books.seed, spawn_key=(len(self.records),))
-        return int(stream.generate_state(1)[0] >> 1)
+        return _trial_seed(self._books.seed, len(self.records))
 
     def untried(self, points: Points) -> Points:
         """Snap candidate points to the space, and keep those that no trial has had.
@@ -248,6 +248,7 @@ class HyperTuner(Search):
         self._first_trial_at: dict[bytes, int] = {}
         self._groups: list[int] = []  # for each trial, the first one with the same settings
         self._pending: Values | None = None
+        self._confirmed: object = object()  # the last recommendation that needed no second trial
         self._hook(self.setup)
 
     def _plan(self) -> None:
@@ -330,14 +331,21 @@ class HyperTuner(Search):
         early = len(self.records) < _TRIALS_BEFORE_CONFIRMING or self._books.best is None
         if not self.confirm_leaders or early or self._hook(self._noiseless):
             return None
-        leader = self._recommended()
-        group = self._first_trial_at.get(self.space.encode(leader).tobytes(), -1)
-        return leader if self._groups.count(group) == 1 else None
+        if (named := self._hook(self.recommend)) is self._confirmed:
+            return None
+        leader = self._checked(named, "recommend")
+        trials = self._groups.count(
+            self._first_trial_at.get(self.space.encode(leader).tobytes(), -1)
+        )
+        if trials > 1:
+            self._confirmed = named
+        return leader if trials == 1 else None
 
     def _noiseless(self, repeats: int = 2) -> bool:
         """Say whether at least so many repeats were made, and none changed a score."""
         made = len(self.records) - len(self._first_trial_at)
-        return made >= repeats and bool((self.scores == self.scores[self._groups]).all())
+        scores = self.scores
+        return made >= repeats and bool((scores == scores[self._groups]).all())
 
     def _repeats(self) -> tuple[Scores, Scores, float]:
         """Return each trial's count and mean over equal settings, and the noise about the means."""
@@ -356,6 +364,19 @@ class HyperTuner(Search):
     def _fresh(self, points: Points) -> Points:
         return points[[point.tobytes() not in self._first_trial_at for point in points]]
 
+    def _unless_tried(self, settings: Values) -> Values:
+        """Return these settings, or others if these have had a trial and others have not."""
+        point = self.space.encode(settings)
+        if point.tobytes() not in self._first_trial_at:
+            return settings
+        return self.space.decode(self.untried(point[None])[0])
+
     def _tried_everything(self) -> bool:
         points = self.space.every_point(len(self.records))
         return points is not None and not len(self._fresh(points))
+
+
+@functools.lru_cache(maxsize=1)
+def _trial_seed(run_seed: int, trial: int) -> int:
+    """Return a seed below 2**31, which every library accepts."""
+    return int(np.random.SeedSequence(run_seed, spawn_key=(trial,)).generate_state(1)[0] >> 1)

@@ -128,10 +128,6 @@ class TwoStageTuner(HyperTuner):
         running._open(space)
         return running
 
-    def _unless_tried(self, settings: Values) -> Values:
-        point = self.space.encode(settings)[None]
-        return settings if len(self._fresh(point)) else self.space.decode(self.untried(point)[0])
-
     def _open(self, space: Space) -> None:
         self.current = None
         self._name, self._end, self._stages_begun = "", 0, 0
