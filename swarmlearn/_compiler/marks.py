@@ -32,7 +32,8 @@ def compiled(cls: Class) -> Class:
     # Now, while the source is at hand: a worker process never sees a notebook's cells.
     for method in filter(inspect.isfunction, vars(cls).values()):
         vars(method)["compilable_code"] = rewritten(method.__code__)
-    cls.__compiled__ = True  # type: ignore[attr-defined]
+    # A value of its own: on the way to a worker, a class loses whatever it shares with its base.
+    cls.__compiled__ = [cls.__name__]  # type: ignore[attr-defined]
     return cls
 
 

@@ -25,24 +25,16 @@ class Parcel(NamedTuple):
     def of(cls, recipe: Recipe) -> "Parcel":
         """Pack a recipe, with what a worker would otherwise lack."""
         met, token = Fingerprint(recipe), uuid.uuid4().hex
-        # cloudpickle drops an attribute that a base class has too, such as the mark of @compiled.
-        marks = [
-            (thing, vars(thing)["__compiled__"])
-            for thing in met.definitions
-            if "__compiled__" in vars(thing)
-        ]
         _at_home[token] = recipe
-        return cls(token, _pickled((recipe, met.registered, marks), met.modules))
+        return cls(token, _pickled((recipe, met.registered), met.modules))
 
     def open(self) -> Recipe:
         """Return the recipe."""
         # In a thread of the sender's own process, unpickling would rewrite the user's classes.
         if (original := _at_home.get(self.token)) is not None:
             return original
-        recipe, registered, marks = pickle.loads(self.content)
+        recipe, registered = pickle.loads(self.content)
         gymnasium.registry.update(registered)
-        for thing, mark in marks:
-            thing.__compiled__ = mark
         return recipe
 
 

@@ -69,7 +69,9 @@ def test_a_notebooks_class_compiles_on_workers_that_lack_its_source():
         linecache.cache["<cell>"] = len(cell), None, cell.splitlines(True), "<cell>"
         exec(compile(cell, "<cell>", "exec"))
         task = sl.PolicySearch(Weak(), sl.LinearPolicy())
-        print(sl.PSO().maximize(task, evaluations=900, seed=0, workers=2).best_score)
+        def score(parameters):
+            return task(parameters) if task.is_compiled else 0
+        print(sl.PSO().maximize(score, task.bounds, evaluations=900, seed=0, workers=2).best_score)
     '''
     assert run(code, timeout=300) == "100.0"
 
