@@ -29,6 +29,7 @@ def main():
     sl.save(result.policy, options.output / "controller.swarm")
 
     episode, held = result.episode, steps_held(result.heights)
+    print(f"Training score, with its bonus for nearing the top: {result.search.best_score:.3f}")
     print(f"Mean height: {result.mean_height:.3f}")
     print(f"The tip stays above {HELD_HEIGHT} for the last {held} of {len(episode)} steps.")
     if held < HELD_STEPS:
