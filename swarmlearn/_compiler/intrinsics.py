@@ -48,9 +48,9 @@ def _tuple_of_floats(_: Any, values: Any) -> Any:
 def _as_floats(values: Any) -> Any:
     if isinstance(values, types.BaseTuple):
         return lambda values: _tuple_of_floats(values)
-    if isinstance(values, types.Array):
+    if isinstance(values, types.Array) and values.ndim != 1:
         return lambda values: values.ravel()
-    if isinstance(values, types.List):
+    if isinstance(values, types.Array | types.List):
         return lambda values: values
     return lambda values: _tuple_of_floats((values,))
 

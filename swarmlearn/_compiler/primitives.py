@@ -13,7 +13,7 @@ def as_floats(values: Any) -> Any:
     if type(values) is tuple:
         return values
     if isinstance(values, np.ndarray):
-        return values.ravel().tolist()
+        return (values if values.ndim == 1 else values.ravel()).tolist()
     if values is None:
         raise TypeError("An action or observation is None. Is a return missing?")
     return values if isinstance(values, list | tuple) else (values,)

@@ -15,13 +15,14 @@ def learn_episode(
     world, total, time = environment.start(run.rng), 0.0, 0
     state = agent.locate(as_floats(environment.observe(world)))
     action = agent.choose(run, state, episode)
+    columns, chooses_first = len(menu), agent.chooses_first
     while True:
-        if not 0 <= action < len(menu):
+        if not 0 <= action < columns:
             raise ValueError("choose must return a column of the table: 0, 1, and so on.")
         world, reward, ended, cut = environment.transition(world, menu[action], run.rng)
         terminated, truncated = bool(ended), bool(cut or time + 1 == steps) and not ended
         next_state, next_action = agent.locate(as_floats(environment.observe(world))), UNCHOSEN
-        if agent.chooses_first and not terminated:
+        if chooses_first and not terminated:
             next_action = agent.choose(run, next_state, episode)
         step = Step(
             state,
@@ -39,7 +40,7 @@ def learn_episode(
         if terminated or truncated:
             return total, time
         state = next_state
-        action = next_action if agent.chooses_first else agent.choose(run, state, episode)
+        action = next_action if chooses_first else agent.choose(run, state, episode)
 
 
 def learn_episodes(

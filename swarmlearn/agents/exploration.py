@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from .._arguments import Fraction, NonNegative
-from .._compiler import compiled
+from .._compiler import as_floats, compiled
 from .._hooks import overrides
 from .._settings import Frozen
 from ..policies.base import Array
@@ -21,9 +21,10 @@ def greedy(values: Array, rng: Generator) -> int:
     >>> sl.greedy(np.array([0.0, 2.0, 1.0]), np.random.default_rng(0))
     1
     """
-    best, top, ties = 0, values[0], 1
-    for action in range(1, len(values)):
-        value = values[action]
+    numbers = as_floats(values)  # plain Python is far quicker on its own floats than on NumPy's
+    best, top, ties = 0, numbers[0], 1
+    for action in range(1, len(numbers)):
+        value = numbers[action]
         if value == top:
             ties += 1
             if rng.random() * ties < 1:

@@ -24,4 +24,4 @@ class QLearning(TDAgent):
     off_policy = True
 
     def next_value(self, values: Array, step: Step) -> float:
-        return max(values)
+        return values[values.argmax()]

@@ -125,12 +125,12 @@ class Cells(Discretiser):
         return self.sizes
 
     def cell(self, observation: Any) -> int:
-        row = 0
-        for i, size in enumerate(self.sizes):
+        row = i = 0
+        for size in self.sizes:
             place = observation[i] - self.lows[i]
             if not 0 <= place < size or place % 1:
                 raise ValueError("An observation is outside its discrete observation_space.")
-            row = row * size + int(place)
+            row, i = row * size + int(place), i + 1
         return row
 
 
