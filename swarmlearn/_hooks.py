@@ -80,7 +80,8 @@ def _check_it_is_called(cls: type, name: str) -> None:
     if any(name in reads_of_self(method) for method in methods if method):
         return
     for owner in overriders:
-        if wider not in names_in(vars(owner)[wider].__code__):  # it never calls its parent's
+        parents = {"super", *(parent.__name__ for parent in owner.__mro__)}
+        if parents.isdisjoint(names_in(vars(owner)[wider].__code__)):
             raise TypeError(
                 f"{cls.__name__}.{name} would never be used, as {owner.__name__}.{wider} does not"
                 f" call it. Override {wider} instead."

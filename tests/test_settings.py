@@ -96,6 +96,7 @@ def test_bad_settings_are_named(make, message):
         (sl.CartPole, {"step": lambda self, state, action: ()}, r"step\(self, state, action, rng"),
         (sl.CartPole, {"step": lambda self, action, state, rng: ()}, "Write def step"),
         (sl.GymEnvironment, {"reward": lambda self, a, b, c, rng: 1}, "Override transition"),
+        (sl.TrainedPolicy, {"act": lambda self, p, o: 0}, "Override act_with_memory"),
         (sl.SARSA, {"gamma": 0.5}, "Did you mean discount"),
         (sl.CartPole, {"reward": 1.0}, "hides the hook"),
         (sl.SARSA, {"nextvalue": lambda self, values, step: 0}, "next_value"),

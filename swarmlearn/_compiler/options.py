@@ -5,8 +5,14 @@ from typing import Any
 from llvmlite import binding
 from numba.core import codegen, compiler
 
-_PLAIN_COUNTS = """
+_MEMORY = """
 declare void @NRT_MemInfo_call_dtor(ptr)
+declare ptr @NRT_MemInfo_alloc_aligned(i64, i32)
+
+define ptr @on_a_cache_line(i64 %size, i32 %alignment) {
+    %array = call ptr @NRT_MemInfo_alloc_aligned(i64 %size, i32 64)
+    ret ptr %array
+}
 
 define void @NRT_incref(ptr %counter) noinline {
     %borrowed = icmp eq ptr %counter, null
@@ -46,15 +52,19 @@ class _Part(codegen.JITCodeLibrary):
 
 
 class _Whole(codegen.JITCodeLibrary):
-    """Counts references to arrays without locks, which stall the vector unit at every step.
+    """Gets arrays that start on a cache line, and counts references to them without locks.
 
-    That is safe because a loop is serial, and keeps hold of Python's own lock.
+    Locks would stall the vector unit at every step. A loop is serial and keeps hold of Python's
+    own lock, so it needs no others.
     """
 
     def _optimize_final_module(self) -> None:
         super()._optimize_final_module()
-        self._final_module.link_in(binding.parse_assembly(_PLAIN_COUNTS))
-        for name in ("NRT_incref", "NRT_decref"):
+        for function in self._final_module.functions:
+            if function.name == "NRT_MemInfo_alloc_aligned":
+                function.name = "on_a_cache_line"
+        self._final_module.link_in(binding.parse_assembly(_MEMORY))
+        for name in ("NRT_incref", "NRT_decref", "on_a_cache_line"):
             self._final_module.get_function(name).linkage = "internal"
 
 
