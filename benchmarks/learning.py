@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 import swarmlearn as sl
+from swarmlearn.experiments.cart_pole_objective import RULES, CartPoleObjective
 
-from . import _mushroom_peer
-from ._timing import Row, medians
+from . import _mushroom_peer, _optuna
+from ._timing import Row, medians, seconds
 
 PEER_STEPS = 4000
 
@@ -29,3 +30,25 @@ def rows() -> Iterator[Row]:
                 ours, theirs = medians(learn, peer, repeats=3)
                 target = 200 if trace_decay else 700
                 yield Row(work, ours / steps, "MushroomRL", theirs / PEER_STEPS, target)
+    yield tuning_row()
+
+
+def tuning_row() -> Row:
+    """Optuna with MushroomRL would take minutes, so time a part of each trial and scale it."""
+    objective, scaled = CartPoleObjective(), []
+
+    def peer_trial(settings, seed):
+        bins = (settings["cart_bins"],) * 2 + (settings["pole_bins"],) * 2
+        shared = {name: settings.get(name, 0) for name in ("step_size", "discount", "trace_decay")}
+        rule, softmax = RULES[settings["rule"]].__name__, settings["exploration"] == "softmax"
+        part = partial(_mushroom_peer.learn, rule, bins, PEER_STEPS, softmax=softmax, **shared)
+        mean_length = objective(settings, seed)  # ours says how many steps the whole trial has
+        scaled.append(seconds(part) / PEER_STEPS * mean_length * objective.episodes)
+        return mean_length
+
+    _optuna.optimize("TPESampler", peer_trial, objective.space, 30)
+    run = partial(sl.TwoStageTuner().maximize, objective, objective.space, trials=30, seed=0)
+    [ours] = medians(run, repeats=3)
+    return Row(
+        "Tuning the Cart-Pole, 30 trials", ours, "Optuna, MushroomRL, scaled", sum(scaled), 100
+    )

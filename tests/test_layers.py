@@ -8,7 +8,16 @@ import swarmlearn as sl
 PACKAGE = Path(sl.__file__).parent
 TOP_TO_BOTTOM = [
     *("experiments", "plots", "checks", "studies", "tuners", "optimizers", "agents", "episodes"),
-    *("policies", "environments", "_search", "_compiler", "_progress", "_settings", "_hooks"),
+    *(
+        "policies",
+        "environments",
+        "_search",
+        "_interrupts",
+        "_compiler",
+        "_progress",
+        "_settings",
+        "_hooks",
+    ),
     *("_arguments", "_version"),
 ]
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import Count, check_size
+from .._interrupts import Interrupts
 from .._search import Scores, Search
-from ._interrupts import Interrupts
 from ._objective import (
     BOUNDS_CURE,
     Objective,

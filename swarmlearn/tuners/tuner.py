@@ -11,9 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._interrupts import Interrupts
 from .._progress import keep_work
 from .._search import Scores, Search
-from ..optimizers._interrupts import Interrupts
 from ._objective import Objective, as_score, takes_seed, user_level
 from .parameters import Choice, Parameter
 from .result import Trial, TunerResult
