@@ -287,10 +287,10 @@ class BootstrapsFromTheOldAction(sl.SARSA):
         return values[step.action]
 
 
-@caught_by("settings_are_used", says="gamma and learning_rate")
+@caught_by("settings_are_used", says="eta and lambda_")
 class UsesOtherNames(ByHand):
-    gamma = 0.9
-    learning_rate: float = 0.5
+    eta = 0.9
+    lambda_: float = 0.5
 
 
 class Spin(sl.Discretiser):
