@@ -1,7 +1,7 @@
 """Find two bugs.
 
 `train` should return the parameters of a network that swings the Acrobot up, to a mean height of
-0.3 or more. But its network hardly moves. Mend it, and keep the budget at 2,000 evaluations.
+0.3 or more. But its network hardly moves. Mend it. The budget is large enough as it is.
 """
 
 import swarmlearn as sl
