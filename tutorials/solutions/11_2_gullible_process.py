@@ -1,0 +1,28 @@
+"""Find two bugs.
+
+`posterior` should return a Gaussian process's mean and doubt at the `new` settings, for a prior
+with mean 0 and doubt 1. But one noisy trial leaves it far surer than the noise allows, and it
+carries that trial's score many length scales away. Run this file to see both faults, and mend them.
+"""
+
+import numpy as np
+
+
+def kernel(these, those, length):
+    return np.exp(-0.5 * ((these[:, None] - those) / length) ** 2)
+
+
+def posterior(tried, scores, new, length, noise):
+    among = kernel(tried, tried, length) + noise**2 * np.eye(len(tried))
+    between = kernel(tried, new, length)
+    weights = np.linalg.solve(among, between)
+    variance = 1 - (between * weights).sum(axis=0)
+    return scores @ weights, np.sqrt(variance)
+
+
+if __name__ == "__main__":
+    new = np.array([0.0, 0.1, 0.3])
+    mean, doubt = posterior(np.array([0.0]), np.array([2.0]), new, length=0.1, noise=0.1)
+    print("One trial at 0 scored 2, with a noise of 0.1.")
+    for x, mu, sigma in zip(new, mean, doubt, strict=True):
+        print(f"At {x}: mean {mu:.3f}, doubt {sigma:.3f}")
