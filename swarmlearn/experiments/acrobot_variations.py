@@ -1,0 +1,106 @@
+"""One other reasonable reading of each thing that the Acrobot paper leaves out."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.random import Generator
+
+from .._compiler import compiled, dense
+from .._search import Scores
+from ..environments import Acrobot
+from ..environments.base import State
+from ..optimizers import DE, ES, GA, PSO
+from ..optimizers._objective import Population
+from ..policies import MLP
+from ..policies.base import Array
+from .acrobot_evidence import ON_TRIALS
+from .acrobot_reproduction import AcrobotReproduction
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@compiled
+class ThreeTorques(Acrobot):
+    """The motor gives the nearest of full torque either way and none, as Gymnasium's does."""
+
+    def step(self, state: State, action: float, rng: Generator) -> State:
+        half = self.max_torque / 2
+        forward = self.max_torque if action > half else 0.0
+        backward = self.max_torque if action < -half else 0.0
+        return super().step(state, forward - backward, rng)
+
+
+@compiled
+class SquaredHeight(Acrobot):
+    """The fitness is the mean of the squared height, which favours the very top."""
+
+    def reward(self, state: State, action: float, next_state: State, rng: Generator) -> float:
+        height = self.height(next_state)
+        return height * height / self.max_steps
+
+
+@compiled
+class RectifiedMLP(MLP):
+    """One hidden layer, with max(0, x) in place of tanh."""
+
+    def act_population(self, parameters: Array, observations: Array) -> Array:
+        inputs, units = self._coding.encode(observations), self._layers[0]
+        hidden = np.maximum(dense(parameters, inputs, units), 0.0)
+        outputs = dense(parameters[units * (len(inputs) + 1) :], hidden, self._coding.outputs)
+        return self._coding.decode(outputs, True)
+
+
+class MovingPSO(PSO):
+    """Each particle starts with the velocity that would take it halfway to a random place."""
+
+    def setup(self, candidates: Population, scores: Scores) -> None:
+        super().setup(candidates, scores)
+        self.velocities = (self.uniform(len(candidates)) - candidates) / 2
+
+
+class BouncingPSO(PSO):
+    """A particle that crosses a wall is mirrored in it, and turns round."""
+
+    def repair(self, candidates: Population) -> Population:
+        clipped = super().repair(candidates)
+        if self.generation:
+            self.velocities[clipped != candidates] *= -1
+        return super().repair(2 * clipped - candidates)
+
+
+VARIATIONS: dict[str, dict[str, Any]] = {
+    "start near rest": {"environment": Acrobot(start_spread=0.1)},
+    "three torques": {"environment": ThreeTorques()},
+    "squared height": {"environment": SquaredHeight()},
+    "rectified units": {"policy": RectifiedMLP()},
+    "PSO starts moving": {"pso": MovingPSO()},
+    "PSO bounces": {"pso": BouncingPSO()},
+    "default ES": {"es": ES()},
+    "default GA": {"ga": GA()},
+    "DE with CR 0.5": {"de": DE(crossover_rate=0.5)},
+}
+
+
+def sensitivity(
+    outcome: AcrobotReproduction,
+    variations: Mapping[str, Mapping[str, Any]] = VARIATIONS,
+    **options: Any,
+) -> "pd.DataFrame":
+    """Repeat an experiment with each variation, and return the verdicts on trials side by side.
+
+    The second column changes only the seeds, to show what luck alone can do.
+
+    Args:
+        outcome: The experiment as assumed, which fills the first column.
+        variations: For each further column, the settings of the experiment to change.
+        options: Those of :meth:`AcrobotExperiment.run`. With a folder, the runs that a variation
+            leaves alone are not repeated.
+    """
+    seeds = outcome.results.runs["seed"].unique()
+    luck = {"other seeds": {"seeds": (seeds + seeds.max() + 1).tolist()}}
+    table = outcome.verdicts()[ON_TRIALS].to_frame("as assumed")
+    for name, changes in {**luck, **variations}.items():
+        table[name] = outcome.experiment.replace(**changes).run(**options).verdicts()[ON_TRIALS]
+    return table
