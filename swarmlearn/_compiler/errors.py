@@ -18,7 +18,18 @@ _CURES = {
 
 
 class CompileError(TypeError):
-    """A class that is marked :func:`compiled` holds something that cannot be compiled."""
+    """A class that is marked :func:`compiled` holds something that cannot be compiled.
+
+    The message gives the method, the line and the cure.
+
+    >>> @sl.compiled
+    ... class Gusty(sl.CartPole):
+    ...     def reward(self, state, action, next_state, rng):
+    ...         return np.random.random()
+    >>> sl.PolicySearch(Gusty(), sl.LinearPolicy())(np.zeros(10))  # doctest: +ELLIPSIS
+    Traceback (most recent call last):
+    swarmlearn.CompileError: Gusty.reward cannot be compiled, ...
+    """
 
     __module__ = "swarmlearn"
 

@@ -19,7 +19,7 @@ class GymEnvironment(Environment):
     """Any Gymnasium environment. It runs as plain Python, one episode at a time.
 
     The state is Gymnasium's observation, flattened into a tuple. The true state stays inside the
-    wrapped environment, so :meth:`transition` always continues the latest episode.
+    wrapped environment, so ``transition`` always continues the latest episode.
 
     Args:
         source: An id, an instance, or a function that makes one. Wrap an instance as you like.
