@@ -5,7 +5,7 @@ r"""
 A table has a row for each state. What if the state is made of real numbers, and never comes twice?
 In this lesson you teach a table to balance a pole. You will be able to choose its bins, its way of
 exploring and its traces, and to compare it fairly with evolution. It builds on lesson 8, and runs
-in about 20 seconds.
+in about 15 seconds.
 
 The task
 --------
@@ -98,6 +98,9 @@ sl.plots.final_scores(runs, xlabel="Steps survived, in the last 100 episodes")
 #   reward of 1 for ever is worth :math:`1 + \gamma + \gamma^2 + \dots = 1 / (1 - \gamma)`.
 
 print(inspect.getsource(sl.EpsilonGreedy.epsilon_at))
+
+# %%
+# An agent's ``replace`` makes a copy with some settings changed.
 
 greedy = sl.SARSA(exploration=sl.EpsilonGreedy(0))
 optimist = greedy.replace(initial_value=1 / (1 - greedy.discount))

@@ -4,7 +4,7 @@ r"""
 
 How do you put a problem or an idea of your own into the library? In this lesson you write an
 environment, a policy and a TD rule. You will be able to check each for mistakes, make it fast with
-one line, and use any Gymnasium task. It builds on lessons 8 and 9, and runs in about 35 seconds.
+one line, and use any Gymnasium task. It builds on lessons 8 and 9, and runs in about 30 seconds.
 
 An environment
 --------------
@@ -32,6 +32,7 @@ Gymnasium library, say what can be observed and done. A ``Box`` is a range of re
 
 # sphinx_gallery_thumbnail_number = 3
 import math
+import random
 import time
 
 import matplotlib.pyplot as plt
@@ -149,20 +150,22 @@ time_scoring()
 
 # %%
 # The same code gives the same score, far sooner. A run is compiled only if *every* class in it is
-# marked, as the built-in ones are. To debug, take the mark off again.
+# marked, as the built-in ones are. Get a class right before you mark it, and take the mark off to
+# debug: plain Python stops at slips, such as the root of a negative number, that machine code may
+# let through.
 #
 # Marked methods can use numbers, tuples, arrays, loops, ``math``, much of NumPy, and helper
 # functions made of the same. For anything else you get an error that names the line:
 
 
 @sl.compiled
-class BellPendulum(Pendulum):
+class NoisyPendulum(Pendulum):
     def reward(self, state, action, next_state, rng):
-        return scipy.stats.norm.pdf(state[0])
+        return random.gauss(-abs(state[0]), 0.1)
 
 
 try:
-    sl.PolicySearch(BellPendulum(), SwingAndCatch())([1, 10, 2, 0.8])
+    sl.PolicySearch(NoisyPendulum(), SwingAndCatch())([1, 10, 2, 0.8])
 except sl.CompileError as error:
     print(error)
 
