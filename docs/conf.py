@@ -24,12 +24,12 @@ extensions = [
 ]
 exclude_patterns = ["_build"]
 default_role = "literal"
+smartquotes_action = "D"  # dashes only, as quoted words are mostly values to type
 
 autodoc_default_options = {"members": True}
 autodoc_inherit_docstrings = False
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
-add_module_names = False
 maximum_signature_line_length = 80
 napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_param = False

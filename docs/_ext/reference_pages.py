@@ -2,11 +2,14 @@
 
 import dataclasses
 import inspect
+import pkgutil
+import re
 from collections.abc import Iterator
 from typing import get_args
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.pycode import ModuleAnalyzer
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.inspect import stringify_signature
 
@@ -54,17 +57,28 @@ def keep_first_line(app, what, name, member, options, lines: list[str]) -> None:
         lines[:0] = ["..", ""]
 
 
-def shorten_signature(app, what, name, cls, options, signature, returns):
-    """Leave out the arguments that only the library passes."""
-    if what != "class" or not inspect.isclass(cls):
-        return None
-    if hasattr(cls, "replace") and dataclasses.is_dataclass(cls):
-        hidden = {field.name for field in dataclasses.fields(cls) if not field.repr}
-        whole = inspect.signature(cls)
+def shorten_signature(app, what, name, member, options, signature, returns):
+    """Leave out the arguments that only the library passes, and show functions by name."""
+    if what == "class" and hasattr(member, "replace"):
+        hidden = {field.name for field in dataclasses.fields(member) if not field.repr}
+        whole = inspect.signature(member)
         shown = [each for each in whole.parameters.values() if each.name not in hidden]
-        return stringify_signature(whole.replace(parameters=shown), show_annotation=False), None
-    is_result = "Attributes:" in (cls.__doc__ or "") and "Args:" not in cls.__doc__
-    return ("", None) if is_result and cls.__name__ != "Claim" else None
+        signature = stringify_signature(whole.replace(parameters=shown), show_annotation=False)
+    elif what == "class" and "Args:" not in member.__doc__ and "Attributes:" in member.__doc__:
+        signature = ""  # a result, which the library makes
+    if signature is None:
+        return None
+    signature = signature.replace("(*args, **kwargs)", "").replace("_NoPrior.", "")
+    return re.sub(r"<function (\w+)>", r"\1", signature), returns
+
+
+def source_module(app, module: str, name: str) -> str | None:
+    """Find the file of an error that calls itself ``swarmlearn.Name`` in tracebacks."""
+    if module == "swarmlearn" and name.endswith("Error"):
+        for each in pkgutil.walk_packages(sl.__path__, "swarmlearn."):
+            if f"\nclass {name}(" in ModuleAnalyzer.for_module(each.name).code:
+                return each.name
+    return None
 
 
 def search_all_modules(app, doctree) -> None:
@@ -101,8 +115,8 @@ class ClassDiagram(SphinxDirective):
     """Draw each base class that has hooks, with its public subclasses below it."""
 
     def run(self) -> list[nodes.Node]:
-        parents = set(map(parent, PUBLIC))
-        roots = [cls for cls in PUBLIC if cls in parents and "_hooks" in vars(cls)]
+        first = [sl.Environment, sl.Policy, sl.Optimizer, sl.TDAgent, sl.HyperTuner]
+        roots = dict.fromkeys(first + [cls for cls in PUBLIC if vars(cls).get("_hooks")])
         text = "\n".join(line for root in roots for line in tree(root))
         return [nodes.container("", *self.parse_text_to_nodes(text), classes=["class-diagram"])]
 
@@ -112,5 +126,6 @@ def setup(app):
     app.connect("autodoc-process-docstring", keep_first_line, priority=400)  # before Napoleon
     app.connect("autodoc-process-docstring", describe_class, priority=600)
     app.connect("autodoc-process-signature", shorten_signature)
+    app.connect("viewcode-follow-imported", source_module)
     app.connect("doctree-read", search_all_modules)
     return {"parallel_read_safe": True}

@@ -18,9 +18,13 @@ class Step(NamedTuple):
     """
 
     state: Any
+    """Where the step began."""
     action: int
+    """What the agent did."""
     reward: float
+    """What that earned."""
     next_state: Any
+    """Where it led."""
     next_action: int = UNCHOSEN
     """What the agent will do next. Known only if it ``chooses_first`` and the task goes on."""
     terminated: bool = False

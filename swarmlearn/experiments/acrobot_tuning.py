@@ -130,6 +130,10 @@ class PSOTuningResult(Reproduction):
         swarms: The default PSO and each tuning's recommendation, by name.
         tuned: The study of the tunings.
         judged: The study of the swarms, on fresh seeds.
+
+    >>> from swarmlearn.experiments import PSOTuning
+    >>> list(PSOTuning(evaluations=100, trials=2, tunings=2, fresh_seeds=4).run().swarms)
+    ['default PSO', 'tuning 0', 'tuning 1']
     """
 
     swarms: dict[str, PSO]

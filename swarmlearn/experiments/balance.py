@@ -94,8 +94,13 @@ class BalanceResult:
 
     Attributes:
         policy: The switch with its parameters, ready to be played or saved.
-        search: The optimizer's result. Its scores include the bonus of :class:`Approach`.
+        search: The optimizer's result. Its scores include the bonus of ``Approach``.
         task: The switch on the Acrobot, with no bonus and no early end.
+
+    >>> from swarmlearn.experiments import Balance
+    >>> result = Balance(evaluations=100).train(seed=0)
+    >>> result.heights.shape, bool(np.isclose(result.heights.mean(), result.mean_height))
+    ((200,), True)
     """
 
     policy: TrainedPolicy
@@ -128,7 +133,7 @@ class Balance(Frozen):
     """The recipe for an Acrobot that swings up and stays upright.
 
     A regulator is designed at the top, and a network is trained through the switch to it, on
-    :class:`Approach`. The regulator can catch only a thin sliver of states, so the network must
+    ``Approach``. The regulator can catch only a thin sliver of states, so the network must
     deliver the chain almost exactly.
 
     Args:

@@ -60,7 +60,19 @@ class Claim:
 
 
 class Reproduction(ABC):
-    """The outcome of repeating a published experiment. It prints as its claims."""
+    """The outcome of repeating a published experiment. It prints as its claims.
+
+    >>> from swarmlearn.experiments import Claim, Reproduction
+    >>> class CoinToss(Reproduction):
+    ...     def claims(self):
+    ...         return [Claim("Heads win", "9 of 10", "48 of 100", holds=False)]
+    ...     def tables(self):
+    ...         return {}
+    ...     def figures(self):
+    ...         yield from ()
+    >>> list(CoinToss().claims_table().verdict)
+    ['does not hold']
+    """
 
     @abstractmethod
     def claims(self) -> list[Claim]:
