@@ -12,7 +12,7 @@ A landscape to search
 A network has too many parameters to draw, so we practise on a function of two. Rastrigin's function
 is a bowl full of pits:
 
-.. math:: f(x) = \sum_i x_i^2 + 10 \, (1 - \cos 2 \pi x_i)
+.. math:: f(x) = \sum_i \left[ x_i^2 + 10 \, (1 - \cos 2 \pi x_i) \right]
 
 We want its *lowest* point, where it is 0. Every other pit is a *local minimum*, a trap for any
 method that only walks downhill. We shift the bowl off centre, so that drifting to the middle of the

@@ -65,6 +65,10 @@ def measure(methods):
 # .. math:: \sigma' = \sigma \, e^{z_0 / \sqrt{2n}}, \qquad x' = x + \sigma' z
 
 print(inspect.getsource(sl.ES.propose))
+
+# %%
+# The children form a cloud around each of the few parents.
+
 draw_generation(sl.ES())
 
 # %%
@@ -99,6 +103,10 @@ measure({"ES": sl.ES(), "Fixed steps": sl.ES(self_adaptive=False)})
 
 print(inspect.getsource(sl.GA.propose))
 print(inspect.getsource(sl.BlendCrossover.__call__))
+
+# %%
+# The children fill the region that the population covers.
+
 draw_generation(sl.GA())
 
 # %%
@@ -130,6 +138,10 @@ measure({"GA": sl.GA(), "Tournament of 8": sl.GA(selection=sl.Tournament(size=8)
 # member's *challenger* takes most of its genes from :math:`y`, and the rest from the member.
 
 print(inspect.getsource(sl.DE.propose))
+
+# %%
+# The members are still far apart, so the challengers range widely.
+
 draw_generation(sl.DE())
 
 # %%
@@ -144,7 +156,7 @@ print(inspect.getsource(sl.DE.update))
 measure({"DE": sl.DE(), "From the best": sl.DE(strategy="best/1")})
 
 # %%
-# Here DE is both reliable and precise, and greed brings the stuck runs back. Now watch the three
+# Here DE is both reliable and precise, while greed gets a few runs stuck. Now watch the three
 # beside lesson 3's swarm. See how soon each one gives up the other pits. The films are not a race,
 # since the populations differ in size.
 
@@ -171,7 +183,7 @@ sl.plots.animate_population(pits, classics, generations=40, seed=0)
 #
 # That is its core. The whole method also learns from bad steps and from the path of the centre,
 # adapts :math:`\sigma`, and restarts when it stalls. Here is its cloud in Rosenbrock's curved
-# valley, where the lowest point is (1, 1). Each ellipse spans two standard deviations.
+# valley, where the lowest point is (1, 1). An ellipse's radii are two standard deviations.
 
 valley = sl.functions.Rosenbrock()
 search = sl.CMAES(population_size=12, step_size=0.05).start(
@@ -191,8 +203,8 @@ ax.set(xlim=(-1.7, 1.4), ylim=(-0.8, 2), aspect="equal")
 ax.set_title("Every fifth generation, from left to right")
 
 # %%
-# The cloud starts round, stretches along the floor, and turns with it. In two dimensions any method
-# gets there in the end. In ten, the difference is large.
+# The cloud starts round, stretches along the floor, and turns with it. Here is what that is worth
+# in a valley of ten dimensions.
 
 long_valley = sl.functions.Rosenbrock(10)
 study = sl.Study([sl.CMAES(), sl.ES(), sl.DE(), sl.RandomSearch()], seeds=11)
