@@ -78,7 +78,7 @@ class Evidence:
     def _test(self, contest: Contest, on_trials: Summary) -> Comparison | None:
         names = contest.first, contest.second
         one, other = (grid(self.runs, **contest.among, **{contest.by: name}) for name in names)
-        if one.empty or other.empty:
+        if min(len(one), len(other)) < 2:  # a lone trial would fill four cells
             return None
         if self.way == ON_TRIALS:
             return rank_sum(on_trials(one), on_trials(other), names=names, alpha=self.alpha)
