@@ -4,13 +4,14 @@ r"""
 
 Your method scored higher than mine. Is it better, or was it lucky? In this lesson you learn to
 answer that in a few lines, and you meet the three commonest ways of fooling yourself: too few
-seeds, too many questions, and trusting the winner's own score. The page runs in about 15 seconds.
+seeds, too many questions, and trusting the winner's own score. The page runs in about 10 seconds.
 
 One run says almost nothing
 ---------------------------
 
 Let PSO and the GA each train a network for the Acrobot. A *seed* fixes all of a run's random
-numbers, so each line below is exactly repeatable. That does not make it typical.
+numbers, so a run is exactly repeatable. That does not make it typical. We try 40 seeds, and show
+only the one that each method's fans would choose.
 """
 
 # sphinx_gallery_thumbnail_number = 3
@@ -24,9 +25,13 @@ import swarmlearn as sl
 
 task = sl.PolicySearch(sl.Acrobot(), sl.MLP(hidden=4))
 methods = {"PSO": sl.PSO(), "GA": sl.GA()}
-for seed in range(8):
-    pso, ga = (m.maximize(task, evaluations=1000, seed=seed).best_score for m in methods.values())
-    print(f"Seed {seed}: PSO {pso:.3f}, GA {ga:.3f}. {'PSO' if pso > ga else 'GA'} wins.")
+contests = [
+    [method.maximize(task, evaluations=1000, seed=seed).best_score for method in methods.values()]
+    for seed in range(40)
+]
+leads = [pso - ga for pso, ga in contests]
+for seed in (np.argmax(leads), np.argmin(leads)):
+    print("Seed {}: PSO {:.3f}, GA {:.3f}".format(seed, *contests[seed]))
 
 # %%
 # Whichever method you like, there is a seed that proves you right. A method does not have *a*
@@ -84,7 +89,7 @@ ax.axvline(seen, color="black", label="What we saw")
 ax.axvline(1 - seen, color="black", linestyle=":", label="As clear, the other way")
 ax.set(xlabel="Win rate of PSO, with the names shuffled", ylabel="Shuffles")
 figure.legend(loc="outside lower center", ncols=2, frameon=False)
-print(f"Win rate {seen:.2f}. Luck gives one as far from 0.5 in {as_clear.mean():.1%} of shuffles.")
+print(f"Win rate {seen:.3f}. Shuffles as far from 0.5: {as_clear.sum()} of {len(as_clear):,}")
 
 # %%
 # That share, the part of the heap outside the two lines, is the *p-value*. It says how often

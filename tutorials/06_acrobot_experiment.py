@@ -73,7 +73,8 @@ def show(words):
 show("PSO does better")
 
 # %%
-# The claim fits scalar PSO, and not standard PSO. We will soon see why.
+# The claim fits scalar PSO, and not standard PSO. We will soon see why. But it is a close call, and
+# another 11 seeds need not pass the test.
 #
 # Claim 2: for PSO, the smallest network beats the largest
 # --------------------------------------------------------
@@ -112,17 +113,23 @@ outcome.learning_curves("scalar PSO")
 # With a scalar :math:`r`, every step is a sum of multiples of differences between particles. So two
 # particles can never leave the line through them, three can never leave their plane, and ten are
 # confined to nine dimensions, however many weights the network has. Only a wall can knock them out.
-# Here are the places that two particles visit, in two dimensions:
+# Here are the places that two particles visit, in two dimensions, far from any wall:
 
-bowl = sl.functions.Sphere(shift_seed=1)
+
+class Pair(sl.PSO):
+    def first_generation(self):
+        return np.array([[-4.0, -1.0], [-1.0, 2.0]])
+
+
+bowl, box = sl.functions.Sphere(), [(-100, 100)] * 2
 figure, ax = plt.subplots(figsize=(5.2, 4.4), dpi=130, layout="constrained")
-for name, marker in [("standard PSO", "x"), ("scalar PSO", "o")]:
-    pair = experiment.methods()[name].replace(population_size=2)
-    search, places = pair.start(bowl, evaluations=100, seed=0, minimize=True), []
+for name, random_per, marker in [("standard", "coordinate", "x"), ("scalar", "particle", "o")]:
+    pair = Pair(population_size=2, random_per=random_per)
+    search, places = pair.start(box, evaluations=100, seed=0, minimize=True), []
     while not search.done:
         places.extend(search.ask())
         search.tell(bowl.scores(search.ask()))
-    ax.plot(*np.transpose(places), marker, markersize=5, label=name)
+    ax.plot(*np.transpose(places), marker, markersize=5, label=f"{name} PSO")
 ax.plot(*bowl.optimum, "k*", markersize=13, label="The optimum")
 ax.set(xlabel="x[0]", ylabel="x[1]")
 figure.legend(loc="outside lower center", ncols=3, frameon=False)

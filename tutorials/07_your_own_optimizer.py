@@ -4,7 +4,7 @@ r"""
 
 You have an idea for an optimizer. How do you turn it into code, know that the code is right, and
 find out whether the idea is any good? In this lesson you go from an empty file to a checked entry
-in the Acrobot experiment. The page runs in about 20 seconds.
+in the Acrobot experiment. The page runs in about 10 seconds.
 
 The idea
 --------
@@ -25,7 +25,7 @@ Open a new file, ``cross_entropy.py``. Write the least that could be an optimize
 library tell you what is missing.
 """
 
-# sphinx_gallery_thumbnail_number = 1
+# sphinx_gallery_thumbnail_number = 2
 import matplotlib.pyplot as plt
 import numpy as np
 

@@ -143,7 +143,8 @@ class AcrobotReproduction(Reproduction):
 
     @cached_property
     def _claims(self) -> list[Claim]:
-        runs, experiment, claims = self._runs, self.experiment, []
+        runs, experiment = self._runs, self.experiment
+        claims: list[Claim] = []
         ways = [Evidence(runs, way, experiment.alpha) for way in (ON_CELLS, ON_TRIALS)]
         for question in paper.TESTED:
             for pair in zip(*(question(evidence, experiment) for evidence in ways), strict=True):

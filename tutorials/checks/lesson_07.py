@@ -10,7 +10,7 @@ def check_1(answer):
     record, and never let the record fall."""
     optimizer = answer.OneFifth(population_size=10, step_size=0.1, factor=2)
     search = optimizer.start([(0, 1)], evaluations=100, seed=0)
-    search.tell(np.zeros(10))
+    search.tell(np.zeros(len(search.ask())))
     generations = [
         ([1] * 3 + [0] * 7, 0.2, "three tries in ten beat the record"),
         ([2] * 2 + [1] * 8, 0.1, "two beat it, and the rest only equal it"),
