@@ -123,7 +123,7 @@ class TwoStageReproduction(Reproduction):
         for index, (tuner, curves) in enumerate(groups.items()):
             look, mean = style(index, markersize=4), curves.mean(axis=0)
             error = curves.std(axis=0) / math.sqrt(max(len(curves) - 1, 1))
-            solid = {"linestyle": "-", "markevery": max(len(trials) // 7, 1)}
+            solid: dict[str, Any] = {"linestyle": "-", "markevery": max(len(trials) // 7, 1)}
             ax.plot(trials, mean, **look | solid, label=literal(tuner))
             ax.fill_between(trials, mean - error, mean + error, color=look["color"], alpha=0.15)
         for index, (label, scores) in enumerate(paper.items()):
