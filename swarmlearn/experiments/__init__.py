@@ -7,6 +7,7 @@ from .balance import Balance, BalanceResult
 from .cart_pole_objective import CartPoleObjective
 from .claims import Claim, Reproduction
 from .two_stage import TwoStageExperiment
+from .two_stage_reproduction import TwoStageReproduction
 
 __all__ = [
     "AcrobotExperiment",
@@ -19,4 +20,5 @@ __all__ = [
     "PSOTuningResult",
     "Reproduction",
     "TwoStageExperiment",
+    "TwoStageReproduction",
 ]
