@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-
 _READS = ("LOAD_ATTR", "LOAD_METHOD")
 
 

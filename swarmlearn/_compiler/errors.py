@@ -9,7 +9,12 @@ from types import FunctionType
 GENERAL_CURE = "Use numbers, tuples, arrays, math, NumPy and the rng argument"
 _NOISE = re.compile(r"\s*(Failed in|- Resolution failure|During:|$)")
 _CURES = {
-    "Unknown attribute": "Compiled code reads numbers, text, tuples and arrays, but no dict or set",
+    "Unknown attribute": "Check the name. Dicts, sets and some library calls do not compile",
+    "assign to an attribute": "Keep what changes in the state, or in memory",
+    "form of tuple": "Write the tuple out, as in (x[0], x[1])",
+    "f-strings": "Pass print the numbers themselves",
+    "only supported for array": "Turn a tuple into an array first, with np.array",
+    "resolve ufunc": "Turn a tuple into an array first, with np.array",
     "unify": "Give a variable or a result the same type, and a state the same length, throughout",
     "only support for numbers": "Return a number on every path through each method",
     "getitem": "Index with a whole number, as in table[int(x)], and into values of one type",
@@ -57,7 +62,9 @@ def explained(error: Exception, functions: Sequence[FunctionType]) -> CompileErr
     reason = lines[0].partition(" of type ")[0].partition(" Raised from")[0]
     if call := re.search(r">>> (.*)", text) if "No implementation" in reason else None:
         reason = f"There is no compiled form of {call[1]}"
-    reason = reason[:160].rstrip(".:")
+    if "setattr" in reason:
+        reason = "Compiled code cannot assign to an attribute"
+    reason = reason.partition("Twin")[0][:160].rstrip(".:( ")  # the bridge's names mean nothing
     cure = next((cure for sign, cure in _CURES.items() if sign in reason), GENERAL_CURE)
     for file, number in re.findall(r'(?:File "|Raised from )([^"\n]+?)(?:", line | \()(\d+)', text):
         for function in functions:

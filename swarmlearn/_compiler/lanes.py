@@ -9,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from .marks import unchecked
-from .primitives import PACK, as_floats, cast_like, load_column
+from .primitives import as_floats, cast_like, load_column
 
 LANES = 64
+_EXTENSIONS = np.show_config("dicts").get("SIMD Extensions", {}).get("found", ())
+# As many lanes as a vector instruction holds. It changes the speed, and no result.
+_VECTOR = 8 if "X86_V4" in _EXTENSIONS else 4
 # The block's rows. The state's rows come next, and the observation's last.
 _JOB, _RUNNING, _STEPS_LEFT, _TOTAL, _ACTION, _STATE = range(6)
 
@@ -23,7 +26,7 @@ def _at(row: int, lane: int) -> Any:
 
 
 def _padded(count: int) -> int:
-    return (count + len(PACK) - 1) // len(PACK) * len(PACK)
+    return 1 if count == 1 else (count + _VECTOR - 1) // _VECTOR * _VECTOR
 
 
 @unchecked

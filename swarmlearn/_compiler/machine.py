@@ -18,9 +18,9 @@ import numpy as np
 from numba.core import compiler, registry, runtime, serialize
 from platformdirs import user_cache_path
 
-from .errors import explained
+from .errors import CompileError, explained
+from .extras import with_full_generators
 from .intrinsics import borrowed
-from .numpy_extras import with_full_generators
 from .options import WHOLE
 from .translate import Translation, digest_of
 
@@ -35,7 +35,13 @@ def entry_point(
     users_functions: Sequence[FunctionType],
 ) -> Callable[..., Any]:
     """Return `function` as machine code that takes the tuple of twins, then the arguments."""
-    signature = tuple(with_full_generators(numba.typeof(value)) for value in (twins, *arguments))
+    try:
+        signature = tuple(with_full_generators(numba.typeof(x)) for x in (twins, *arguments))
+    except ValueError:
+        raise CompileError(
+            "What memory returns cannot be compiled: it holds a dict, a list or another object."
+            "\nReturn an array or a tuple of arrays, or remove @compiled to run as plain Python."
+        ) from None
     key = function.digest, signature
     if key not in _loaded:
         if users_functions:

@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-PACK = (0.0,) * 8
-"""As many lanes as the widest vector instructions hold. Narrower ones take several turns."""
-
 
 def as_floats(values: Any) -> Any:
     """Return a number or a sequence as a flat sequence that a variable can index."""

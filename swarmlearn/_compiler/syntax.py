@@ -1,46 +1,88 @@
-"""Spell two things in a user's function as calls: `super().name(...)` and `x ** y`.
+"""Respell the everyday Python that Numba rejects, or silently gets wrong.
 
-Numba rejects the first, and silently gives 0 for `2 ** -1`.
+It rejects `super()`, generator expressions, `float(True)` and a loop over `(0, 0.5)`. It gives 0
+for `2 ** -1` and for a variable that no branch has set, and rounds what is stored into `[0, 0]`.
 """
 
 import ast
-import dis
 import functools
 import inspect
+from collections.abc import Iterator
+from pathlib import Path
 from types import CodeType
 
-SUPER, POWER = "_super_", "_power_"
+SUPER, EXTRA = "_super_", "_extra_"  # before the name of a parent's method, or of one in `extras`
+_FLAG = "_is_set_"
+_LIBRARY = Path(__file__).parents[1]
+_ASSIGNMENTS = ast.Assign, ast.AnnAssign, ast.AugAssign
 
 
 @functools.cache
 def rewritten(code: CodeType) -> CodeType:
     """Return the code to compile. It is `code` itself if that will do, or has no source."""
-    has_power = any(step.argrepr == "**" for step in dis.get_instructions(code))
-    if code.co_name == "<lambda>" or not (has_power or "super" in code.co_names):
+    if _LIBRARY in Path(code.co_filename).parents and "super" not in code.co_names:
         return code
-    try:
-        lines, first = inspect.getsourcelines(code)
-    except OSError:
+    function = _definition(code)
+    if function is None:
         return code
-    indented = lines[0][0].isspace()
-    tree = ast.parse("if True:\n" * indented + "".join(lines))
-    ast.increment_lineno(tree, first - 1 - indented)
-    function = next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
-    module = ast.fix_missing_locations(ast.Module([_AsCalls(code).visit(function)], []))
+    before = ast.dump(function)
+    _Guards(function).guard()
+    if ast.dump(_Spellings(function).visit(function)) == before:
+        return code
+    module = ast.fix_missing_locations(ast.Module([function], []))
     constants = compile(module, code.co_filename, "exec").co_consts
     return next(c for c in constants if isinstance(c, CodeType) and c.co_name == code.co_name)
 
 
-class _AsCalls(ast.NodeTransformer):
-    def __init__(self, code: CodeType) -> None:
-        self.code = code
+def _definition(code: CodeType) -> ast.FunctionDef | None:
+    try:
+        lines, first = inspect.getsourcelines(code)
+        indented = lines[0][0].isspace()
+        tree = ast.parse("if True:\n" * indented + "".join(lines))
+    except (OSError, SyntaxError):  # a lambda's lines need not be a statement
+        return None
+    ast.increment_lineno(tree, first - 1 - indented)
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    return next((function for function in functions if function.name == code.co_name), None)
+
+
+def _call(name: str, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(EXTRA + name, ast.Load()), list(arguments), [])
+
+
+def _assign(name: str, value: ast.expr) -> ast.Assign:
+    return ast.Assign([ast.Name(name, ast.Store())], value)
+
+
+def _stored(*nodes: ast.AST) -> Iterator[str]:
+    for name in (inner for node in nodes for inner in ast.walk(node)):
+        if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store):
+            yield name.id
+
+
+class _Spellings(ast.NodeTransformer):
+    def __init__(self, function: ast.FunctionDef) -> None:
+        self.function = function
+        self.written_into = {
+            ast.unparse(node.value)
+            for node in ast.walk(function)
+            if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
+        }
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        self.generic_visit(node)
+        names = sorted(self.written_into.intersection(_stored(node)))
+        widened = (_assign(name, _call("widened", ast.Name(name, ast.Load()))) for name in names)
+        return [node, *(ast.copy_location(line, node) for line in widened)]
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        match node.func:
-            case ast.Attribute(ast.Call(ast.Name("super"), []), name):
+        match node.func, node.args:
+            case ast.Attribute(ast.Call(ast.Name("super"), []), name), _:
                 node.func = ast.Name(SUPER + name, ast.Load())
-                node.args.insert(0, ast.Name(self.code.co_varnames[0], ast.Load()))
+                node.args.insert(0, ast.Name(self.function.args.args[0].arg, ast.Load()))
+            case ast.Name("float"), [value] if not isinstance(value, ast.Constant):
+                node.args = [ast.BinOp(value, ast.Mult(), ast.Constant(1.0))]
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
@@ -51,4 +93,63 @@ class _AsCalls(ast.NodeTransformer):
             node.left = ast.Constant(float(node.left.value))  # type: ignore[arg-type]
         if isinstance(node.right, ast.Constant):
             return node
-        return ast.Call(ast.Name(POWER, ast.Load()), [node.left, node.right], [])
+        return _call("power", node.left, node.right)
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
+        self.generic_visit(node)
+        return ast.ListComp(node.elt, node.generators)
+
+    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.iter, ast.Name | ast.Tuple):
+            node.iter = _call("of_one_type", node.iter)
+        return node
+
+    visit_comprehension = visit_For
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.generic_visit(node)
+        if isinstance(node.value, ast.Tuple):
+            node.value = _call("of_one_type", node.value)
+        return node
+
+
+class _Guards(ast.NodeTransformer):
+    """Give a flag to each variable that is first set under a condition, and read it through that.
+
+    Where every path sets the variable, LLVM drops the flag again.
+    """
+
+    def __init__(self, function: ast.FunctionDef) -> None:
+        self.function, self.names, certain = function, set[str](), set[str]()
+        for statement in function.body:
+            names = set(_stored(statement)) - certain
+            (certain if isinstance(statement, _ASSIGNMENTS) else self.names).update(names)
+        for node in ast.walk(function):  # these names are bound in other ways
+            if isinstance(node, ast.For | ast.comprehension | ast.NamedExpr):
+                self.names -= set(_stored(node.target))
+            elif isinstance(node, ast.arg):
+                self.names.discard(node.arg)
+
+    def guard(self) -> None:
+        self.generic_visit(self.function)
+        self.function.body[:0] = self._flags(self.names, False, self.function.body[0])
+
+    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        match node:
+            case ast.Name(name, ast.Load()) if name in self.names:
+                return self._read(name, node)
+            case ast.AugAssign(ast.Name(name)) if name in self.names:
+                return [ast.copy_location(ast.Expr(self._read(name, node)), node), node]
+            case ast.Assign() | ast.AnnAssign(value=ast.expr()):
+                return [node, *self._flags(self.names.intersection(_stored(node)), True, node)]
+        return node
+
+    def _read(self, name: str, place: ast.AST) -> ast.expr:
+        value, flag = ast.Name(name, ast.Load()), ast.Name(_FLAG + name, ast.Load())
+        return ast.copy_location(_call("if_set", value, flag, ast.Constant(name)), place)
+
+    def _flags(self, names: set[str], value: bool, place: ast.AST) -> list[ast.stmt]:
+        flags = (_assign(_FLAG + name, ast.Constant(value)) for name in sorted(names))
+        return [ast.copy_location(flag, place) for flag in flags]

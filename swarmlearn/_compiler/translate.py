@@ -4,6 +4,7 @@ Numba bakes globals into machine code. As they are part of the digest, a changed
 afresh, and the user's own function and module stay untouched.
 """
 
+import builtins
 import dis
 import enum
 import functools
@@ -11,6 +12,7 @@ import hashlib
 import inspect
 import pickle
 import sys
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -20,13 +22,14 @@ import numba
 import numpy as np
 from numba.extending import overload
 
+from . import extras
 from .errors import NotMarked, refusal
 from .intrinsics import INTRINSICS
-from .numpy_extras import EXTRAS, power
 from .options import PART
-from .syntax import POWER, SUPER, rewritten
+from .syntax import EXTRA, SUPER, rewritten
 
-_REPLACEMENTS = {id(plain): native for plain, native in (INTRINSICS | EXTRAS).items()}
+_FOR_LIBRARY = {id(plain): native for plain, native in INTRINSICS.items()}
+_FOR_USERS = {id(plain): native for plain, native in (INTRINSICS | extras.REPLACEMENTS).items()}
 _made: dict[str, Any] = {}
 
 
@@ -54,6 +57,8 @@ def is_library(thing: Any) -> bool:
 
 def as_data(value: Any) -> Any:
     """Return numbers, text, tuples and arrays in a form that compiled code cannot change."""
+    if isinstance(value, enum.IntEnum):
+        return int(value)
     if value is None or isinstance(value, int | float | str | np.number | np.bool_ | np.dtype):
         return value
     if isinstance(value, np.ndarray) and value.dtype.kind in "biufc":
@@ -90,12 +95,16 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
     if function in callers:
         line = callers[-1].__code__.co_firstlineno
         raise refusal(callers[-1], line, f"{function.__name__} calls itself", "Write a loop")
+    if function.__code__.co_kwonlyargcount:
+        line, reason = function.__code__.co_firstlineno, "It has keyword-only arguments"
+        raise refusal(function, line, reason, "Remove the * from its arguments")
     if "forms" in vars(function):
         forms = [translated(form) for form in function.forms]
         return forms[0] if len(forms) == 1 else _by_argument(*forms)
     code = vars(function).get("compilable_code") or rewritten(function.__code__)
     free = function.__code__.co_freevars
     cells = dict(zip(free, function.__closure__ or (), strict=True))
+    outside = ChainMap(function.__globals__, {"any": any, "all": all})
     paths, attributes, code_digest = _reads(code)
     parts: dict[tuple[str, ...], Translation] = {}
     for path, line in paths:
@@ -105,18 +114,20 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
             raise refusal(function, line, "super() needs a call, and the class's source", cure)
         if name.startswith(SUPER):
             parts[path] = method_of(parents, name.removeprefix(SUPER), (*callers, function))
-        elif name == POWER:
-            parts[path] = Translation(power, POWER)
-        elif name in cells or name in function.__globals__:
-            value = cells[name].cell_contents if name in cells else function.__globals__[name]
+        elif name.startswith(EXTRA):
+            parts[path] = Translation(getattr(extras, name.removeprefix(EXTRA)), name)
+        elif name in cells or name in outside:
+            value = cells[name].cell_contents if name in cells else outside[name]
             parts |= _followed(path, value, (*callers, function), line, parents)
+        elif not hasattr(builtins, name):
+            raise refusal(function, line, f"{name} is not defined", "Check the name")
     key = digest_of(function.__qualname__, code_digest, function.__defaults__, _digests(parts))
     own = is_library(function)
     if key not in _made:
         names = _namespace(parts) | {"__name__": function.__module__}
         closure = tuple(CellType(names.get(name)) for name in code.co_freevars)
         twin = FunctionType(code, names, None, function.__defaults__, closure)
-        twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
+        twin.__qualname__ = function.__qualname__
         _made[key] = numba.jit(
             twin,
             **PART,
@@ -154,8 +165,9 @@ def _global(name: str, value: Any, callers: tuple[Any, ...], line: int) -> Trans
     home = getattr(source, "__module__", None) or type(source).__module__
     if home == "random" or home.startswith("numpy.random"):
         raise refusal(callers[-1], line, f"{name} ignores the seed", "Draw from the rng argument")
-    if id(value) in _REPLACEMENTS:
-        return Translation(_REPLACEMENTS[id(value)], value.__name__)
+    replacements = _FOR_LIBRARY if is_library(callers[-1]) else _FOR_USERS
+    if id(value) in replacements:
+        return Translation(replacements[id(value)], value.__name__)
     package = home.partition(".")[0]
     if inspect.isfunction(value) and package not in ("numpy", "numba"):
         return translated(value, (), callers)
@@ -183,7 +195,7 @@ def _constructor(record: Any) -> Translation:
 
 
 def _is_namespace(value: Any) -> bool:
-    return isinstance(value, ModuleType | type) and not isinstance(value, enum.EnumType)
+    return isinstance(value, ModuleType | type)
 
 
 def _digests(parts: dict[tuple[str, ...], Translation]) -> list[tuple[tuple[str, ...], str]]:

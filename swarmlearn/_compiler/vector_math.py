@@ -12,12 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from .loop import Loop
 from .marks import compiled_as, unchecked
-from .primitives import PACK, fma, load_pack, store_pack
+from .primitives import fma, load_pack, store_pack
 
 _ROUNDER = 1.5 * 2.0**52  # adding this leaves the nearest whole number in a float's lowest bits
 _HALF_PI_TAIL, _LN2_TAIL = 6.123233995736766e-17, 2.3190468138462996e-17  # lost in rounding
 _SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(1, 9))
 _COS = tuple((-1) ** k / math.factorial(2 * k) for k in range(1, 9))
+_EIGHT, _FOUR, _ONE = (0.0,) * 8, (0.0,) * 4, (0.0,)  # packs of lanes
 
 
 def _polynomial(c: tuple[float, ...], x: float) -> float:
@@ -65,25 +66,28 @@ def _tanh_of_each(values: Any) -> NDArray[np.float64]:
     return results
 
 
-def _weighted_sum(weights: Any, inputs: Any, outputs: Any, unit: int, lane: int, like: Any) -> None:
-    first = unit * (len(inputs) + 1)
-    total = load_pack(weights, first + len(inputs), lane, like)
-    for i in range(len(inputs)):
-        weight = load_pack(weights, first + i, lane, like)
-        total = fma(weight, load_pack(inputs, i, lane, like), total)
-    store_pack(outputs, unit, lane, total)
+def _weighted_sums(weights: Any, inputs: Any, outputs: Any, begin: Any, like: Any) -> int:
+    """Fill as many lanes from `begin` as packs of this size cover, and return where they end."""
+    end = inputs.shape[1] - (inputs.shape[1] - begin) % len(like)
+    for lane in range(begin, end, len(like)):
+        for unit in range(len(outputs)):
+            first = unit * (len(inputs) + 1)
+            total = load_pack(weights, first + len(inputs), lane, like)
+            for i in range(len(inputs)):
+                weight = load_pack(weights, first + i, lane, like)
+                total = fma(weight, load_pack(inputs, i, lane, like), total)
+            store_pack(outputs, unit, lane, total)
+    return end
 
 
 def _layer(weights: Any, inputs: Any, units: int) -> NDArray[np.float64]:
     lanes = inputs.shape[1]
     if len(weights) < units * (len(inputs) + 1) or weights.shape[1] != lanes:
         raise ValueError("dense needs units * (len(inputs) + 1) parameters for each candidate.")
-    outputs, packed = np.empty((units, lanes)), lanes - lanes % len(PACK)
-    for unit in range(units):
-        for lane in range(0, packed, len(PACK)):
-            _weighted_sum(weights, inputs, outputs, unit, lane, PACK)
-        for lane in range(packed, lanes):
-            _weighted_sum(weights, inputs, outputs, unit, lane, (0.0,))
+    outputs = np.empty((units, lanes))
+    done = _weighted_sums(weights, inputs, outputs, np.intp(0), _EIGHT)
+    done = _weighted_sums(weights, inputs, outputs, done, _FOUR)
+    _weighted_sums(weights, inputs, outputs, done, _ONE)
     return outputs
 
 

@@ -49,8 +49,7 @@ class AgentSuite(ActorSuite):
             if (cell := grid.cell(as_floats(observation))) not in range(rows):
                 raise Failure(
                     f"Its grid puts the observation {brief(observation)} in cell {brief(cell)}."
-                    f"\ncell must return a whole number from 0 to {rows - 1}. NumPy takes a"
-                    " negative one as a row from the end."
+                    f"\ncell must return a whole number from 0 to {rows - 1}."
                 )
 
     # Tasks with known values.

@@ -15,7 +15,7 @@ from ._streams import Streams
 
 NO_LOG = np.empty((0, 0))
 _WORK_PER_CALL = 2**27  # steps times their cost in weights: about 0.05 s, so Ctrl-C is heard
-_WEIGHTS_IN_CACHE = 2**16
+_WEIGHTS_IN_CACHE = 2**15
 _TRIAL_STEPS = 5
 
 

@@ -45,6 +45,11 @@ class TwoStageReproduction(Reproduction):
         experiment: The protocol that was run.
         results: The study's result, with every run of every comparison.
         entrants: The names of the tuners in each comparison.
+
+    >>> from swarmlearn.experiments import TwoStageExperiment
+    >>> outcome = TwoStageExperiment(comparison="published", trials=3, seeds=2, fresh=None).run()
+    >>> outcome.entrants["published"]
+    ['Two-stage', 'Random search', 'Gaussian process']
     """
 
     experiment: TwoStageExperiment

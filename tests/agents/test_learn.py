@@ -88,3 +88,14 @@ def test_traces_that_an_update_would_ignore_are_refused():
 
     with pytest.raises(ValueError, match="uses no traces"):
         Own(trace_decay=0.9)
+
+
+def test_a_negative_cell_is_not_taken_from_the_end_of_the_table():
+    class Spin(sl.Discretiser):
+        shape = (3,)
+
+        def cell(self, observation):
+            return int(np.sign(observation[1]))
+
+    with pytest.raises(IndexError, match="must return a row"):
+        sl.SARSA(grid=Spin()).learn(sl.CartPole(), episodes=5, seed=0)

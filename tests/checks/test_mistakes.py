@@ -293,16 +293,16 @@ class UsesOtherNames(ByHand):
     lambda_: float = 0.5
 
 
-class Spin(sl.Discretiser):
+class Pace(sl.Discretiser):
     shape = (3,)
 
     def cell(self, observation):
-        return int(np.sign(observation[1]))
+        return int(abs(observation[1]) / 0.008)
 
 
-@caught_by("cells_inside_table", says="in cell -1")
-class CountsCellsFromMinusOne(ByHand):
-    grid = Spin()
+@caught_by("cells_inside_table", "looks_ahead", says="from 0 to 2")
+class HasNoCellForHighSpeeds(ByHand):
+    grid = Pace()
 
 
 class Lopsided(sl.Exploration):

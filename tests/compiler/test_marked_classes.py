@@ -1,3 +1,4 @@
+import enum
 import math
 import random
 import sys
@@ -93,6 +94,28 @@ def test_code_as_students_write_it_agrees_with_python():
     assert score(Everything()) == pytest.approx(score(unmarked(Everything())), rel=1e-12)
 
 
+def test_python_that_numba_lacks_agrees_too():
+    class Size(enum.IntEnum):
+        LARGE = 2
+
+    @sl.compiled
+    class Idioms(Line):
+        def reward(self, state, action, next_state, rng):
+            if state[1] < 3:
+                rate = 1
+            elif state[1] < 100:
+                rate = 2.5
+            pair, triple = [0, 0], [0] * 3
+            pair[0], triple[1] = 0.5, 0.25
+            total = rate * Size.LARGE + sum(pair) + sum(triple) + (-1, 0, 0.5)[int(state[1]) % 3]
+            total += sum(x * rate for x in state) + any(x > 2 for x in state) + float(state[1] > 2)
+            copy = np.array(np.array(state, dtype=float)) + np.array([[1, 2], [3, 4]])[1]
+            return total + copy.sum() + math.log(8, 2) + np.clip(action, a_min=0, a_max=0.3)
+
+    assert sl.PolicySearch(Idioms(), Push()).is_compiled
+    assert score(Idioms()) == pytest.approx(score(unmarked(Idioms())), rel=1e-12)
+
+
 def test_whole_numbers_that_become_floats_work_in_lanes():
     candidates = np.random.default_rng(0).normal(size=(9, 3))
     fast, plain = (sl.PolicySearch(e, sl.LinearPolicy()) for e in (Line(), unmarked(Line())))
@@ -177,9 +200,27 @@ def halves(self, state, action, next_state, rng):
     return int(state[1] + 2) ** int(6 - state[1])
 
 
+def has_no_else(self, state, action, next_state, rng):
+    if state[1] < 6:
+        pay = 1.0
+    elif state[1] < 7:
+        pay = 2.0
+    return pay
+
+
+def hides_a_root(self, state, action, next_state, rng):
+    return max(0.0, math.sqrt(6.5 - state[1]))
+
+
 @pytest.mark.parametrize(
     ("reward", "error"),
-    [(divides, ZeroDivisionError), (indexes, IndexError), (halves, OverflowError)],
+    [
+        (divides, ZeroDivisionError),
+        (indexes, IndexError),
+        (halves, OverflowError),
+        (has_no_else, UnboundLocalError),
+        (hides_a_root, ValueError),
+    ],
 )
 def test_a_fault_in_the_last_step_raises(reward, error):
     with pytest.raises(error):
@@ -223,6 +264,20 @@ def mixed_types(self, state, action, next_state, rng):
     return len(state if action > 0 else "text")
 
 
+def misspells(self, state, action, next_state, rng):
+    return undefined if state[1] > 6 else 0  # noqa: F821
+
+
+def assigns(self, state, action, next_state, rng):
+    if state[1] > 6:
+        self.count = 1
+    return 0
+
+
+def makes_a_tuple(self, state, action, next_state, rng):
+    return sum(tuple(np.array(state)))
+
+
 def imports(self, state, action, next_state, rng):
     import os
 
@@ -239,6 +294,9 @@ def imports(self, state, action, next_state, rng):
         (recurses, "factorial calls itself"),
         (unknown_call, r"(?s)unknown_call.*line \d+.*return math.fsum"),
         (mixed_types, r"(?s)mixed_types.*line \d+.*same type"),
+        (misspells, r"(?s)misspells.*line \d+.*undefined is not defined"),
+        (assigns, r"(?s)self.count = 1.*in the state, or in memory"),
+        (makes_a_tuple, "Write the tuple out"),
         (imports, r"(?s)imports.*line \d+.*import os"),
     ],
 )
@@ -252,10 +310,23 @@ def test_what_cannot_compile_gets_one_short_error(reward, expected):
 
 def test_an_ordinary_bug_gets_an_ordinary_error():
     def typo(self, state, action, next_state, rng):
-        return undefined if state[1] > 1 else 0  # noqa: F821
+        return self.undefined if state[1] > 1 else 0
 
-    with pytest.raises(NameError, match="undefined"):
+    with pytest.raises(AttributeError, match="undefined"):
         score(with_reward(typo))
+
+
+def test_memory_that_cannot_compile_is_named():
+    @sl.compiled
+    class Listing(sl.QLearning):
+        def memory(self, table):
+            return {}
+
+        def next_value(self, values, step):
+            return max(values)
+
+    with pytest.raises(sl.CompileError, match="What memory returns"):
+        Listing().learn(sl.GridWorld(), episodes=1)
 
 
 def test_only_frozen_classes_take_the_mark():

@@ -75,12 +75,12 @@ def test_an_override_is_never_bypassed_by_the_population_form():
 
 
 def test_mistakes_are_named():
-    class Negated(sl.Switch):
-        def act(self, parameters, observation):
-            return -super().act(parameters, observation)
-
     with pytest.raises(TypeError, match="act would never be used"):
-        Negated(sl.MLP(), HOLD)
+
+        class Negated(sl.Switch):
+            def act(self, parameters, observation):
+                return -super().act(parameters, observation)
+
     with pytest.raises(TypeError, match="MLP, has no cost_to_go"):
         sl.Switch(HOLD, sl.MLP())
     with pytest.raises(ValueError, match="threshold must be above 0"):

@@ -1,0 +1,169 @@
+"""Everyday calls that Numba lacks or gets wrong. Only swarmlearn's compiled code sees these."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, overload, overload_method, register_jitable, register_model
+from numba.np.random.generator_core import NumPyRandomGeneratorTypeModel
+
+from .primitives import as_floats
+
+
+def power(base: Any, exponent: Any) -> Any: ...
+def if_set(value: Any, is_set: bool, name: str) -> Any: ...
+def of_one_type(values: Any) -> Any: ...
+def widened(values: Any) -> Any: ...
+def _array(values: Any, dtype: Any = None) -> Any: ...
+def _clip(a: Any, a_min: Any, a_max: Any) -> Any: ...
+def _where(condition: Any, chosen: Any, otherwise: Any) -> Any: ...
+
+
+def _in_domain(function: Callable[[float], float]) -> Any:
+    """Return a form of a function from `math` that raises, as Python's does, in place of NaN."""
+    message = f"math.{function.__name__} was given a number outside its domain."
+
+    def checked(x: float) -> float:
+        result = function(x)
+        if math.isfinite(x) and not math.isfinite(result):
+            raise ValueError(message)
+        return result
+
+    return register_jitable(checked)
+
+
+_natural_log = _in_domain(math.log)
+
+
+@register_jitable
+def _log(x: float, base: float = math.e) -> float:
+    return _natural_log(x) / _natural_log(base)
+
+
+REPLACEMENTS: dict[Any, Any] = {
+    any: register_jitable(lambda values: np.asarray(values).any()),
+    all: register_jitable(lambda values: np.asarray(values).all()),
+    math.log: _log,
+    **{function: _in_domain(function) for function in (math.sqrt, math.asin, math.acos)},
+    np.array: _array,
+    np.clip: _clip,
+    np.where: _where,
+}
+
+
+@overload(of_one_type, jit_options={"forceinline": True}, strict=False)
+def _of_one_type(values: Any) -> Any:
+    if isinstance(values, types.Tuple) and any(isinstance(x, types.Float) for x in values):
+        return lambda values: as_floats(values)
+    return lambda values: values
+
+
+@overload(widened, jit_options={"forceinline": True}, strict=False)
+def _widened(values: Any) -> Any:
+    if isinstance(values, types.List) and isinstance(values.dtype, types.Integer):
+        return lambda values: [float(value) for value in values]
+    return lambda values: values
+
+
+@overload(if_set, jit_options={"forceinline": True}, strict=False)
+def _if_set(value: Any, is_set: Any, name: Any) -> Any:
+    def read(value: Any, is_set: Any, name: Any) -> Any:
+        if not is_set:
+            raise UnboundLocalError("No branch has given this variable a value:", name)
+        return value
+
+    return read
+
+
+@overload(_array, strict=False)
+def _array_of_arrays_too(values: Any, dtype: Any = None) -> Any:
+    if isinstance(dtype, types.Function):  # Python's own float, int or bool
+        kind = np.dtype(dtype.typing_key).type
+        return lambda values, dtype=None: _array(values, kind)
+    if not _is_absent(dtype):
+        return lambda values, dtype=None: _array(values).astype(dtype)
+    if isinstance(values, types.Array):
+        return lambda values, dtype=None: values.copy()
+    return lambda values, dtype=None: np.array(values)
+
+
+def _is_absent(kind: Any) -> bool:
+    return kind is None or isinstance(kind, types.NoneType | types.Omitted)
+
+
+@overload(power, strict=False)
+def _power(base: Any, exponent: Any) -> Any:
+    def whole(base: Any, exponent: Any) -> Any:
+        if exponent < 0 or abs(float(base) ** exponent) >= 2.0**63:
+            raise OverflowError(
+                "Compiled, this power of whole numbers would be wrong: use 2.0 ** n."
+            )
+        return base**exponent
+
+    if isinstance(base, types.Integer) and isinstance(exponent, types.Integer):
+        return whole
+    return lambda base, exponent: base**exponent
+
+
+@overload(_clip, strict=False)
+def _clip_numbers_too(a: Any, a_min: Any, a_max: Any) -> Any:
+    if _is_absent(a_min):
+        return lambda a, a_min, a_max: np.minimum(a, a_max)
+    if _is_absent(a_max):
+        return lambda a, a_min, a_max: np.maximum(a, a_min)
+    return lambda a, a_min, a_max: np.minimum(np.maximum(a, a_min), a_max)
+
+
+@overload(_where, strict=False)
+def _where_numbers_too(condition: Any, chosen: Any, otherwise: Any) -> Any:
+    if any(isinstance(kind, types.Array) for kind in (condition, chosen, otherwise)):
+        return lambda condition, chosen, otherwise: np.where(condition, chosen, otherwise)
+    return lambda condition, chosen, otherwise: chosen if condition else otherwise
+
+
+class _FullGenerator(types.NumPyRandomGeneratorType):
+    """A Generator that also has `choice`, and `integers` with one argument."""
+
+    def __init__(self) -> None:
+        types.Type.__init__(self, "FullGenerator")
+
+
+_PLAIN = types.NumPyRandomGeneratorType("NumPyRandomGeneratorType")
+register_model(_FullGenerator)(NumPyRandomGeneratorTypeModel)
+
+
+def with_full_generators(kind: Any) -> Any:
+    """Return a Numba type with every Generator in it made a full one."""
+    if isinstance(kind, types.NamedTuple) and _PLAIN in kind.types:
+        return types.NamedTuple([with_full_generators(item) for item in kind], kind.instance_class)
+    return _FullGenerator() if kind == _PLAIN else kind
+
+
+@intrinsic
+def _plain(_: Any, rng: Any) -> Any:
+    return _PLAIN(rng), lambda context, builder, signature, values: values[0]
+
+
+@overload_method(_FullGenerator, "integers", strict=False)
+def _integers(rng: Any, low: Any, high: Any = None, size: Any = None) -> Any:
+    if _is_absent(high):
+        return lambda rng, low, high=None, size=None: _plain(rng).integers(0, low, size)
+    return lambda rng, low, high=None, size=None: _plain(rng).integers(low, high, size)
+
+
+@overload_method(_FullGenerator, "choice", strict=False)
+def _choice(rng: Any, a: Any, p: Any = None) -> Any:
+    if isinstance(a, types.Integer):
+        return lambda rng, a, p=None: rng.choice(np.arange(a), p)
+    if _is_absent(p):
+        return lambda rng, a, p=None: a[rng.integers(len(a))]
+
+    def weighted(rng: Any, a: Any, p: Any = None) -> Any:
+        totals = np.cumsum(np.asarray(as_floats(p)))
+        if len(totals) != len(a) or abs(totals[-1] - 1) > 1e-8:
+            raise ValueError("p must hold one probability for each choice, and sum to 1.")
+        return a[np.searchsorted(totals / totals[-1], rng.random(), side="right")]
+
+    return weighted
