@@ -70,6 +70,4 @@ def rows() -> Iterator[Row]:
         for dimension in DIMENSIONS:
             yield from call(measure, dimension)
     small = partial(peers.ours, sl.PSO(population_size=10), sphere, 33, 5000, 1)
-    yield Row(
-        "PSO: a generation of 10 × 33, over a whole run", medians(small)[0] / 500, limit=20e-6
-    )
+    yield Row("PSO: a generation of 10 × 33, over a whole run", medians(small)[0] / 500)

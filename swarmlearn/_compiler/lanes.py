@@ -127,7 +127,7 @@ def score_in_lanes(
             weights, observations = _narrowed(block, weights, width), np.empty((inputs, width))
         for i in range(inputs):
             for lane in range(width):
-                observations[i, lane] = block[_at(seen + i, lane)]
+                observations[i, np.uintp(lane)] = block[_at(seen + i, lane)]
         actions = policy.act_population(weights, observations)
         if actions.shape != (1, width):
             raise ValueError("act_population must return one row, with a column per candidate.")

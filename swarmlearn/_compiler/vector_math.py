@@ -60,8 +60,8 @@ def _tanh(x: float) -> float:
 @unchecked
 def _tanh_of_each(values: Any) -> NDArray[np.float64]:
     results = np.empty(values.shape)
-    given, flat = values.ravel(), results.reshape(-1)
-    for i in range(len(flat)):
+    given, flat = values.flat, results.flat
+    for i in range(values.size):
         flat[i] = _tanh(given[i])
     return results
 

@@ -27,7 +27,7 @@ HELD_HEIGHT, HELD_STEPS = 0.99, 50
 class Approach(Environment):
     r"""The swing-up as it is trained: an Acrobot whose episode ends once it is caught.
 
-    Mean height alone gives no hint of how to arrive slowly and straight. So the return is
+    A bonus ranks the misses by how near they came, and puts any catch above them. The return is
 
     .. math:: \text{mean height} + b \, (c_\text{caught} / c)^{1/8},
 
@@ -156,7 +156,7 @@ class Balance(Frozen):
     optimizer: Optimizer = CMAES(
         population_size=64, step_size=0.2, diagonal=True, population_growth=1
     )
-    evaluations: Count = 1_800_000
+    evaluations: Count = 1_400_000
     swing_steps: Steps = 95
     threshold: Positive = 1000.0
     caught: Positive = 1.0
