@@ -1,5 +1,6 @@
 """Sphinx's settings. The lessons run when the docs are built, unless -D plot_gallery=0."""
 
+import logging
 import os
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import swarmlearn
 
 sys.path.insert(0, str(Path(__file__).parent / "_ext"))
 os.environ["TQDM_DISABLE"] = "1"  # a page would show every redrawn line of a progress bar
+logging.getLogger("GP").setLevel(logging.WARNING)  # the theme turns on all logging, GPy's too
 
 project, release = "swarmlearn", swarmlearn.__version__
 copyright = "2027, the swarmlearn authors"
