@@ -97,9 +97,10 @@ measure({"ES": sl.ES(), "Fixed steps": sl.ES(self_adaptive=False)})
 # **Vary.** A candidate's coordinates are its *genes*. In *crossover*, each gene of a child is drawn
 # from between its mother's :math:`a` and its father's :math:`b`, or a little beyond:
 #
-# .. math:: x'_j = a_j + u_j (b_j - a_j), \qquad u_j \text{ uniform in } [-0.5, 1.5]
+# .. math:: x'_j = a_j + u_j (b_j - a_j)
 #
-# So a child can take one good gene from each. Then some genes mutate, by steps of a fixed scale.
+# Each :math:`u_j` is uniform from -0.5 to 1.5, so a child can take one good gene from each. Then
+# some genes mutate, by steps of a fixed scale.
 
 print(inspect.getsource(sl.GA.propose))
 print(inspect.getsource(sl.BlendCrossover.__call__))

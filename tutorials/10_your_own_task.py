@@ -151,8 +151,7 @@ time_scoring()
 # %%
 # The same code gives the same score, far sooner. A run is compiled only if *every* class in it is
 # marked, as the built-in ones are. Get a class right before you mark it, and take the mark off to
-# debug: plain Python stops at slips, such as the root of a negative number, that machine code may
-# let through.
+# debug: a debugger cannot step into machine code.
 #
 # Marked methods can use numbers, tuples, arrays, loops, ``math``, much of NumPy, and helper
 # functions made of the same. For anything else you get an error that names the line:
