@@ -112,7 +112,7 @@ def animate_population(
         function: What to search.
         optimizers: An optimizer, a list of them, or a mapping from their titles.
         bounds: Two (low, high) pairs. A task brings its own.
-        generations: How many to show. Each budget is this many times the first generation.
+        generations: How many to show. A search whose generations grow may get through fewer.
         seed: The seed of every search.
         minimize: Whether low scores are best. Only those of ``sl.functions`` need not say.
         generations_per_second: The speed of play, up to 50.
@@ -131,11 +131,17 @@ def animate_population(
     stage, seed = Stage(titles, 1.0, margin=0.55), seed_or_entropy(seed)
     box, lowest = [x[[0, -1]], y[[0, -1]]], minimize is None or minimize
     films: list[list[_Snapshot]] = []
+
+    def keep(running: Optimizer) -> bool:
+        films[-1].append(_snapshot(running))
+        return running.generation == generations
+
     for method, ax in zip(methods, stage.axes, strict=True):
-        budget = generations * len(method.start(box, evaluations=10**6, seed=seed).ask())
+        probe = method.start(box, evaluations=10**6, seed=seed, minimize=lowest)
+        budget = _budget(probe, function, generations)
         search = method.start(box, evaluations=budget, seed=seed, minimize=lowest)
         films.append([])
-        search.run(function, callback=lambda running: films[-1].append(_snapshot(running)))
+        search.run(function, callback=keep)
         _map(ax, x, y, heights)
     stage.fix_scenery(with_axes=True)
 
@@ -149,6 +155,17 @@ def animate_population(
 
     subject = f"{', '.join(titles)} on a landscape, for {generations} generations"
     return filmed(pictures(), seconds, subject)
+
+
+def _budget(probe: Optimizer, function: Objective, generations: int) -> int:
+    """Return just the evaluations that the generations take, as a schedule may follow `progress`.
+
+    The first may differ in size from the rest, as the ant colony's does.
+    """
+    first = probe.ask()
+    with scoring(function, False, 1) as score:
+        probe.tell(score(first))
+    return len(first) + (generations - 1) * len(probe.ask())
 
 
 def _survey(function: Objective, bounds: Any) -> tuple[Any, Any, Any]:

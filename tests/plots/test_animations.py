@@ -13,6 +13,7 @@ from PIL import Image, ImageSequence
 
 import swarmlearn as sl
 from swarmlearn import plots
+from swarmlearn.plots._stage import Stage
 
 
 class Constant(sl.Policy):
@@ -163,6 +164,21 @@ def test_a_population_film_is_repeatable_and_has_a_frame_a_generation():
     assert decoded(film(0))[1] == [250, 250, 1000]
     with pytest.raises(TypeError, match="pass minimize="):
         plots.animate_population(sum, sl.PSO(), [(0, 1)] * 2)
+
+
+@pytest.mark.parametrize(
+    "optimizer", [sl.AntColony(), sl.AntColony(archive_size=4), sl.GA(elite_share=0.5), sl.CMAES()]
+)
+def test_a_population_film_shows_each_generation_whatever_its_size(optimizer, monkeypatch):
+    captions, picture = [], Stage.picture
+
+    def watched(stage, shown, artists):
+        captions.extend(caption.partition(",")[0] for caption in shown)
+        return picture(stage, shown, artists)
+
+    monkeypatch.setattr(Stage, "picture", watched)
+    plots.animate_population(sl.functions.Sphere(), optimizer, generations=4, seed=0)
+    assert captions == [f"Generation {number}" for number in (1, 2, 3, 4)]
 
 
 @pytest.mark.parametrize(
