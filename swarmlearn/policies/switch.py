@@ -1,5 +1,8 @@
 """A policy made of two others."""
 
+# Only some policies have a cost-to-go. Switch checks for one when it is made.
+# mypy: disable-error-code="attr-defined"
+
 from dataclasses import field
 from functools import cached_property
 from typing import Any
@@ -62,7 +65,7 @@ class Switch(Policy):
 
     def hands_over(self, observation: Any) -> bool:
         """Say whether the second policy is to act."""
-        return self.second.cost_to_go(observation) < self.threshold  # type: ignore[attr-defined]
+        return self.second.cost_to_go(observation) < self.threshold
 
     def act(self, parameters: Array, observation: Any) -> Action:
         return self.act_with_memory(parameters, observation, np.zeros(self.memory_size))
@@ -82,7 +85,7 @@ class Switch(Policy):
         near = self.second.act_population(parameters[split:], observations)
         if far.shape != near.shape:
             raise ValueError("act_population must return a column for each candidate.")
-        costs = self.second._costs_to_go(observations)  # type: ignore[attr-defined]
+        costs = self.second._costs_to_go(observations)
         for i in range(len(near)):
             for lane in range(len(costs)):
                 near[i, lane] = near[i, lane] if costs[lane] < self.threshold else far[i, lane]
