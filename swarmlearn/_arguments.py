@@ -94,6 +94,14 @@ def seed_or_entropy(seed: int | None) -> int:
     return int(checked("seed", seed, Seed))
 
 
+def checked_workers(workers: int) -> int:
+    """Return a number of processes, in which -1 stands for one per core."""
+    workers = checked("workers", workers, int)
+    if workers < 1 and workers != -1:
+        raise ValueError(f"workers must be at least 1, or -1 for one per core, not {workers}.")
+    return workers
+
+
 def check_size(what: str, count: int, cure: str) -> None:
     """Refuse an array of `count` floats before it is allocated, if it passes the limit."""
     if 8 * count > MEMORY_LIMIT:

@@ -5,12 +5,19 @@ import ctypes
 import numpy as np
 from numpy.random import SFC64, Generator, SeedSequence
 
+from .._arguments import check_size
+
 _WORDS = 5  # SFC64 keeps four words of state, and one for half of an unused draw
 
 
 def episode_rng(seed: int, episode: int, unseen: bool) -> Generator:
     """Return an episode's stream at its start. Unseen episodes never repeat those of training."""
     return Generator(SFC64(SeedSequence(seed, spawn_key=(1 + unseen, episode))))
+
+
+def check_streams_fit(episodes: int) -> None:
+    """Raise if the streams of so many episodes would take too much memory."""
+    check_size("The episodes' streams", _WORDS * episodes, "Ask for fewer episodes.")
 
 
 class Streams:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import Count, Natural, check_size, checked
+from .._arguments import Count, Seed, check_size, checked
 from .._settings import Frozen
 from ..environments._spaces import ClippedRow, Whole
 from ..environments.base import Environment
 from ..policies.base import Array, Policy
 from ._player import Player
-from ._streams import Streams, episode_rng
+from ._streams import Streams, check_streams_fit, episode_rng
 from .episode import Episode
 
 
@@ -38,13 +38,13 @@ class PolicySearch(Frozen):
     environment: Environment = field(kw_only=False)
     policy: Policy = field(kw_only=False)
     episodes: Count = 1
-    seed: Natural = 0
+    seed: Seed = 0
 
     def __post_init__(self) -> None:
-        check_size("The episodes' streams", 5 * self.episodes, "Ask for fewer episodes.")
+        check_streams_fit(self.episodes)
         self.environment._try_one_step()
         vars(self)["policy"] = self.policy.bind(self.environment)
-        self.policy._parameter_bounds()
+        self.policy._parameter_bounds()  # raises now if they are misshapen
 
     def __call__(self, parameters: ArrayLike = ()) -> float:
         """Return one candidate's score."""
@@ -62,7 +62,7 @@ class PolicySearch(Frozen):
 
     @property
     def is_compiled(self) -> bool:
-        """Whether episodes run as machine code, which takes every method to be marked."""
+        """Whether episodes run as machine code, as they do if every class is ``@compiled``."""
         return self._player.is_compiled
 
     def scores(self, candidates: ArrayLike) -> Array:
@@ -73,14 +73,14 @@ class PolicySearch(Frozen):
     def evaluate(self, parameters: ArrayLike = (), *, episodes: int = 100, seed: int = 0) -> Array:
         """Return one candidate's return in each of some episodes that no search has seen."""
         episodes = checked("episodes", episodes, Count)
-        check_size("The episodes' streams", 5 * episodes, "Ask for fewer episodes.")
-        streams = Streams(checked("seed", seed, Natural), episodes, unseen=True)
+        check_streams_fit(episodes)
+        streams = Streams(checked("seed", seed, Seed), episodes, unseen=True)
         return self._player.returns(self._one(parameters), streams)[0]
 
     def rollout(self, parameters: ArrayLike = (), *, seed: int | None = None) -> Episode:
         """Record the first episode of a score or, given a seed, the first of :meth:`evaluate`."""
         unseen = seed is not None
-        seed = checked("seed", seed, Natural) if unseen else self.seed
+        seed = checked("seed", seed, Seed) if unseen else self.seed
         new_rng = functools.partial(episode_rng, seed, 0, unseen)
         environment = self.environment
         first = environment.start(new_rng())

@@ -10,23 +10,17 @@ from numpy.typing import NDArray
 
 from ..episodes import Episode, PolicySearch
 from ..optimizers import OptimizerResult
-from .balance import HELD_HEIGHT
+from .balance import HELD_HEIGHT, tip_heights
 
 LEVEL = 0.5  # the height of the shoulder
 FULL_TORQUE, MOST_STEPS, LOW = 0.9, 0.9, 0.1
-
-
-def heights(episode: Episode) -> NDArray[np.float64]:
-    """Return the tip's height after each step."""
-    acrobot: Any = episode.environment
-    return np.array([acrobot.height(tuple(state)) for state in episode.states[1:].tolist()])
 
 
 def is_stuck(episode: Episode) -> bool:
     """Return whether the torque is near its limit in most steps, while the tip stays low."""
     acrobot: Any = episode.environment
     at_limit = np.abs(episode.actions) > FULL_TORQUE * acrobot.max_torque
-    return bool(at_limit.mean() >= MOST_STEPS and heights(episode).max() < LOW)
+    return bool(at_limit.mean() >= MOST_STEPS and tip_heights(episode).max() < LOW)
 
 
 def rise_step(result: OptimizerResult, task: PolicySearch) -> float:
@@ -49,7 +43,7 @@ def upright_steps(result: OptimizerResult, task: PolicySearch) -> float:
 
 @functools.lru_cache(1)  # the measures of one run share an episode
 def _best_heights(result: OptimizerResult, task: PolicySearch) -> NDArray[np.float64]:
-    return heights(task.rollout(result.best))
+    return tip_heights(task.rollout(result.best))
 
 
 MEASURES = {measure.__name__: measure for measure in (rise_step, fallen_share, upright_steps)}

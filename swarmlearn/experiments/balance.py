@@ -120,8 +120,13 @@ class BalanceResult:
     @cached_property
     def heights(self) -> NDArray[np.float64]:
         """The tip's height after each step."""
-        acrobot: Any = self.task.environment
-        return np.array([acrobot.height(tuple(state)) for state in self.episode.states[1:]])
+        return tip_heights(self.episode)
+
+
+def tip_heights(episode: Episode) -> NDArray[np.float64]:
+    """Return the tip's height after each step of an Acrobot's episode."""
+    acrobot: Any = episode.environment
+    return np.array([acrobot.height(tuple(state)) for state in episode.states[1:].tolist()])
 
 
 def steps_held(heights: NDArray[np.float64]) -> int:

@@ -10,7 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import checked
+from .._arguments import checked, checked_workers
 from .._search import Scores
 
 Vector = NDArray[np.float64]  # shape (dimension,)
@@ -105,9 +105,7 @@ def check_objective(objective: object) -> None:
 def scoring(objective: Objective, batched: bool, workers: int) -> Iterator[Objective]:
     """Provide a function that scores a population, in this process or on several."""
     check_objective(objective)
-    batched, workers = checked("batched", batched, bool), checked("workers", workers, int)
-    if workers < 1 and workers != -1:
-        raise ValueError(f"workers must be at least 1, or -1 for one per core, not {workers}.")
+    batched, workers = checked("batched", batched, bool), checked_workers(workers)
     if isinstance(objective, Task):
         objective, batched = objective.scores, True
     score = objective if batched else functools.partial(_one_by_one, objective)

@@ -8,12 +8,9 @@ import numpy as np
 
 from .._search import Scores
 from ..agents import LearningResult
-from ..optimizers import OptimizerResult
 from ..studies import StudyResult
+from ..studies._encoding import RESULTS
 from ..studies._record import final_score
-from ..tuners import TunerResult
-
-RESULTS = OptimizerResult, TunerResult, LearningResult
 
 
 class Runs(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import Count, Seed, checked
+from .._arguments import Count, Seed, checked, checked_workers
 from .._progress import ProgressBar, keep_work
 from .._settings import Settings
 from ..tuners import Choice
@@ -46,7 +46,7 @@ class Study(Settings):
         workers: The number of processes, or -1 for one per core. By default, a study starts in
             this process and moves to all cores once it proves long, or uses the back end of an
             enclosing ``joblib.parallel_config``.
-        progress: Whether to show a bar. By default, a long study on a screen shows one.
+        progress: Whether to show a bar. By default, a long run on a screen shows one.
 
     >>> study = sl.Study({"swarm": sl.PSO(), "luck": sl.RandomSearch()}, seeds=7)
     >>> results = study.minimize(sl.functions.Sphere(5, shift_seed=0), evaluations=1500)
@@ -64,8 +64,8 @@ class Study(Settings):
     progress: bool | None = None
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers < 1 and self.workers != -1:
-            raise ValueError(f"workers must be at least 1, or -1 for all, not {self.workers}.")
+        if self.workers is not None:
+            checked_workers(self.workers)
         for name in ("settings", "measures"):
             if not isinstance(given := getattr(self, name), Mapping):
                 raise TypeError(f"{name} must be a dict, not {given!r}.")
@@ -75,7 +75,7 @@ class Study(Settings):
         taken = (self.measures.keys() - {"score"}) & (_COLUMNS | self.settings.keys())
         for name in taken | (self.settings.keys() & _COLUMNS):
             raise ValueError(f"The table of runs already has a column {name!r}. Use another name.")
-        self._seeds()
+        self._seeds()  # both raise now, and not once the study runs
         self._variants()
 
     def maximize(self, tasks: Any, domain: Any = None, /, **options: Any) -> StudyResult:
@@ -149,12 +149,8 @@ class Study(Settings):
         for name in options.keys() & {"seed", *self._settings()}:
             name = "seeds" if name == "seed" else name
             raise TypeError(f"{name} is a setting of the study: sl.Study(methods, {name}=...).")
-        if (
-            isinstance(tasks, tuple)
-            and len(tasks) == 2
-            and not callable(tasks[1])
-            and verb != "learn"
-        ):
+        is_pair = isinstance(tasks, tuple) and len(tasks) == 2 and not callable(tasks[1])
+        if is_pair and verb != "learn":
             tasks, domain = tasks
         named, variants, seeds = _named("tasks", tasks), self._variants(), self._seeds()
         if (count := len(named) * len(variants) * len(seeds)) > _MOST_RUNS:
@@ -235,17 +231,14 @@ def _arguments(method: Any, verb: str, domain: Any, options: dict[str, Any]) -> 
             f"{owner} cannot {verb}. A study of agents has learn(), and one of optimizers or"
             " tuners has maximize() and minimize()."
         )
-    signature, leading = (
-        inspect.signature(getattr(method, verb)),
-        [] if domain is None else [domain],
-    )
+    signature = inspect.signature(getattr(method, verb))
+    leading = [] if domain is None else [domain]
     try:
         signature.bind(None, *leading, **options)
     except TypeError as error:
         raise TypeError(f"{owner}.{verb}: {error}.") from None
-    return dict(zip(list(signature.parameters)[1:], leading, strict=False)) | dict(
-        sorted(options.items())
-    )
+    named_domain = dict(zip(list(signature.parameters)[1:], leading, strict=False))
+    return named_domain | dict(sorted(options.items()))
 
 
 def _files(folder: Path, jobs: list[Job], prints: dict[Recipe, Fingerprint]) -> dict[Job, Path]:
