@@ -114,9 +114,8 @@ class Course:
 
     def _trial(self, loop: Any) -> tuple[Any, ...]:
         """Return all that a few steps change, on a copy of the run."""
-        run = copy.deepcopy(self.run._replace(traces=empty_traces(0)))._replace(
-            traces=self.run.traces
-        )
+        run = copy.deepcopy(self.run._replace(traces=empty_traces(0)))
+        run = run._replace(traces=self.run.traces)  # too large to copy, and cleared every episode
         returns, lengths = np.zeros(1), np.zeros(1, np.int64)
         loop(self.menu, run, returns, lengths, 0, min(_TRIAL_STEPS, self.environment.max_steps), 1)
         return run.table, run.memory, returns, lengths

@@ -54,7 +54,7 @@ def learn_episodes(
     steps: int,
     allowance: int,
 ) -> int:
-    """Fill `returns` and `lengths` until they are full, or `allowance` steps are spent."""
+    """Fill `returns` and `lengths`, or stop after `allowance` steps. Return the episodes done."""
     for i in range(len(returns)):
         returns[i], lengths[i] = learn_episode(agent, environment, menu, run, first + i, steps)
         allowance -= lengths[i]

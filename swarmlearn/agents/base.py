@@ -131,12 +131,12 @@ class TDAgent(Frozen):
         Args:
             environment: The task.
             episodes: How many episodes to play.
-            seed: The same seed gives the same run. By default a fresh one is drawn.
+            seed: Makes the run repeatable. The result holds the seed even if none is given.
             table: Values to start from, which are copied.
             resume: A result to carry on from, with its episode count, memory and random stream.
             evaluate_every: After each so many episodes, play the greedy policy without learning.
             evaluation_episodes: The episodes in each such evaluation.
-            progress: Whether to show a bar. By default, one appears if the run is slow.
+            progress: Whether to show a bar. By default, a long run on a screen shows one.
         """
         course = Course(self, environment, episodes, seed, table, resume)
         return course.take(evaluate_every, evaluation_episodes, progress)
@@ -153,9 +153,8 @@ class TDAgent(Frozen):
         super()._check_settings()
         if not (overrides(self, TDAgent, "next_value") or overrides(self, TDAgent, "update")):
             raise TypeError(f"{type(self).__name__} must define next_value, or update.")
-        if self.trace_decay and {"update", "trace_decay"}.isdisjoint(
-            names_in(self.update.__code__)
-        ):
+        using_traces = {"update", "trace_decay"}  # by super().update, or in a way of its own
+        if self.trace_decay and using_traces.isdisjoint(names_in(self.update.__code__)):
             raise ValueError(
                 f"{type(self).__name__}.update uses no traces, so trace_decay must be 0."
                 " To use them, call super().update(run, step)."

@@ -93,15 +93,15 @@ class EpsilonGreedy(Exploration):
         return chances
 
     def choose(self, values: Array, episode: int, rng: Generator) -> int:
-        if not self._has_own_probabilities:
+        if self._has_other_probabilities:  # a subclass's, which the short cut below would ignore
             return super().choose(values, episode, rng)
         if rng.random() < self.epsilon_at(episode):
             return int(rng.random() * len(values))
         return greedy(values, rng)
 
     @cached_property
-    def _has_own_probabilities(self) -> bool:
-        return not overrides(self, EpsilonGreedy, "probabilities")
+    def _has_other_probabilities(self) -> bool:
+        return overrides(self, EpsilonGreedy, "probabilities")
 
 
 @compiled

@@ -24,8 +24,8 @@ _STEPS, _EPISODES = 40, 8  # of a short run in the agent's own environment
 
 
 class AgentSuite(ActorSuite):
-    rng_name = "Draw from run.rng instead."
-    state_belongs = "What changes belongs in fresh arrays from memory(), found as run.memory."
+    rng_advice = "Draw from run.rng instead."
+    state_advice = "What changes belongs in fresh arrays from memory(), found as run.memory."
 
     @property
     def candidates(self) -> Sequence[Callable[[], Environment]]:  # type: ignore[override]
@@ -197,9 +197,8 @@ class AgentSuite(ActorSuite):
         if missed := [action for action in range(self.columns) if probe.taken[action] < 2]:
             raise Failure(
                 f"In {self.visits:,} episodes with no reward, it did not explore the actions"
-                f" {missed}."
-                "\nnp.argmax always takes the first of equals: use sl.greedy(values, rng). And"
-                " rng.integers(n) already stops at n - 1."
+                f" {missed}.\nnp.argmax always takes the first of equals: use"
+                " sl.greedy(values, rng). And rng.integers(n) already stops at n - 1."
             )
 
     def check_prefers_better_actions(self) -> None:

@@ -21,8 +21,8 @@ _STATE_INSIDE = "A Gymnasium environment keeps its state inside, by design."
 
 
 class EnvironmentSuite(Suite):
-    rng_name = "Draw from the rng argument instead."
-    state_belongs = "What changes belongs in the state, the tuple that start and step return."
+    rng_advice = "Draw from the rng argument instead."
+    state_advice = "What changes belongs in the state, the tuple that start and step return."
 
     def exercise(self, thing: Any, seed: int) -> Any:
         thing._try_one_step()
@@ -54,7 +54,7 @@ class EnvironmentSuite(Suite):
             if self._repeated(move) != first:
                 raise Failure(
                     f"{_place(move)} gives different results with the same random numbers."
-                    f"\n{self.state_belongs}"
+                    f"\n{self.state_advice}"
                 )
 
     def _repeated(self, move: Move) -> str:

@@ -22,8 +22,8 @@ _MOST_PARAMETERS = 300  # beyond it, a parameter may well serve a case too rare 
 
 
 class PolicySuite(ActorSuite):
-    rng_name = "A policy must give the same action for the same parameters and observation."
-    state_belongs = "What changes belongs in the memory of act_with_memory."
+    rng_advice = "A policy must give the same action for the same parameters and observation."
+    state_advice = "What changes belongs in the memory of act_with_memory."
     candidates = CartPole, Acrobot, MountainCar, GridWorld
 
     @property
@@ -148,8 +148,8 @@ class PolicySuite(ActorSuite):
             if np.shape(together) != shape:
                 raise Failure(
                     f"For {width} candidates, act_population returns the shape"
-                    f" {np.shape(together)}."
-                    f"\nIt must return {shape}, with a column for each candidate."
+                    f" {np.shape(together)}.\nIt must return {shape}, with a column for each"
+                    " candidate."
                 )
             for row, observation, action in zip(rows, observations, together.T, strict=True):
                 alone = admit(policy.act(row, observation))

@@ -39,8 +39,8 @@ AWKWARD_SCORES: dict[str, tuple[Score, str]] = {
 
 
 class SearchSuite(Suite):
-    rng_name = "Draw from self.rng instead."
-    state_belongs = "Make what changes in setup, as an attribute of self."
+    rng_advice = "Draw from self.rng instead."
+    state_advice = "Make what changes in setup, as an attribute of self."
 
     baseline: Any  # the class that is random search
     dimension: int  # of the problem on which it is to be beaten
@@ -154,8 +154,7 @@ class SearchSuite(Suite):
             f" the top by {np.median(reached):.2g} of the range in a typical run. It should come"
             f" within {near:.2g}, as random search does once in {1 / LUCK:.0f} runs.\nDoes propose"
             " use what was learned? Do the steps suit the range? Does a record start at 0,"
-            " although scores"
-            ' can be negative? For a baseline, pass skip="beats_random_search".'
+            ' although scores can be negative? For a baseline, pass skip="beats_random_search".'
         )
 
 

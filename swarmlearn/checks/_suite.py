@@ -32,8 +32,8 @@ class _Blocked(Skip):
 class Suite(ABC):
     """The checks of one thing. Each is a method ``check_<name>`` that returns if it passes."""
 
-    rng_name: str  # where this kind of class gets its random numbers
-    state_belongs: str  # and where it keeps what changes
+    rng_advice: str  # where this kind of class gets its random numbers
+    state_advice: str  # and where it keeps what changes
 
     def __init__(self, given: Any, environment: Environment | None, skipped: set[str]) -> None:
         self._given, self.given_environment = given, environment
@@ -117,8 +117,7 @@ class Suite(ABC):
             if state != before[module]:
                 raise Failure(
                     f"It uses the global generator of {module}, which a run's seed does not"
-                    " control."
-                    f"\nLook for calls that begin with '{module}.'. {self.rng_name}"
+                    f" control.\nLook for calls that begin with '{module}.'. {self.rng_advice}"
                 )
 
     def check_no_private_generator(self) -> None:
@@ -126,7 +125,9 @@ class Suite(ABC):
         if calls is None:
             raise Skip("The source of its methods is not available.")
         for method, call in calls:
-            raise Failure(f"{method} calls {call}, which ignores the run's seed.\n{self.rng_name}")
+            raise Failure(
+                f"{method} calls {call}, which ignores the run's seed.\n{self.rng_advice}"
+            )
 
     def check_no_hidden_state(self) -> None:
         before = snapshot(self.thing) | self._first_snapshot
@@ -136,7 +137,7 @@ class Suite(ABC):
             is_a_generator = any(b"numpy.random" in after[name] for name in changed)
             raise Failure(
                 f"Using it changed {' and '.join(changed)}, so one run can leak into the next."
-                f"\n{self.rng_name if is_a_generator else self.state_belongs}"
+                f"\n{self.rng_advice if is_a_generator else self.state_advice}"
             )
 
     def check_same_seed_same_result(self) -> None:
@@ -157,7 +158,7 @@ class Suite(ABC):
             self.require("no_private_generator", "no_hidden_state")
             raise Failure(
                 f"{finding}\nLook for something that outlives a run, for the clock, or for a"
-                f" space's sample(), which has its own generator. {self.rng_name}"
+                f" space's sample(), which has its own generator. {self.rng_advice}"
             )
 
     def check_survives_pickling(self) -> None:

@@ -81,7 +81,7 @@ class Whole(Frozen):
     low: int
     high: int
     size = 1
-    example = 0
+    example = 0  # tells compiled code the type of an action
 
     def admit(self, value: Any) -> int:
         numbers = as_floats(value)

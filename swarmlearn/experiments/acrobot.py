@@ -63,7 +63,7 @@ class AcrobotExperiment(Frozen):
             vars(self)[name] = sizes
         if len(self.populations) != 2:
             raise ValueError(f"populations must be two sizes, (a) and (b), not {self.populations}.")
-        self.policy.replace(hidden=self.hidden[0])
+        self.policy.replace(hidden=self.hidden[0])  # both raise now, and not once it runs
         self.study()
 
     def tasks(self) -> dict[str, PolicySearch]:

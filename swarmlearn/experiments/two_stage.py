@@ -64,7 +64,7 @@ class TwoStageExperiment(Frozen):
     alpha: Fraction = 0.05
 
     def __post_init__(self) -> None:
-        self.study()
+        self.study()  # both raise now, and not once it runs
         self.two_stage().start(self.space, trials=self.trials)
 
     @property

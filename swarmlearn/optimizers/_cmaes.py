@@ -80,9 +80,8 @@ class CMAES(Optimizer):
 
     @on_one_thread
     def propose(self) -> Population:
-        self._normals = normals = self.rng.standard_normal(
-            (len(self._rates.weights), self.dimension)
-        )
+        count = len(self._rates.weights)
+        self._normals = normals = self.rng.standard_normal((count, self.dimension))
         self._steps = normals * self._root if self.diagonal else normals @ self._root.T
         return self._walls.folded(self.mean + self.sigma * self.widths * self._steps)
 

@@ -196,7 +196,7 @@ class Optimizer(Search):
                 as the worst score.
             bounds: One (low, high) pair per coordinate. A task brings its own.
             evaluations: Exactly how many candidates to score, unless the search stops early.
-            seed: Makes the search repeatable. The result holds the seed even if none is given.
+            seed: Makes the run repeatable. The result holds the seed even if none is given.
             batched: Whether the function takes one candidate a row, and returns a score a row.
             guess: A candidate to include in the first generation.
             target: Stop after the generation that reaches this score.
@@ -204,7 +204,7 @@ class Optimizer(Search):
             callback: Called with the running search after each generation. True stops it.
             workers: The number of processes that share the scoring, or -1 for one per core.
                 It pays once a generation takes about a tenth of a second.
-            progress: Whether to show a bar. By default, a long run on a terminal shows one.
+            progress: Whether to show a bar. By default, a long run on a screen shows one.
         """
         search = self.start(
             _bounds_for(objective, bounds),
@@ -399,9 +399,7 @@ class Optimizer(Search):
         candidates, columns = floats(returned), len(self._run.low)
         if candidates is None:
             fault = reprlib.repr(returned)
-        elif candidates.shape[1:] != (columns,) or len(candidates) != (
-            rows or len(candidates) or 1
-        ):
+        elif candidates.ndim != 2 or candidates.shape != (rows or len(candidates) or 1, columns):
             fault = f"an array of shape {candidates.shape}"
         elif math.isnan(candidates.item(candidates.argmax())):  # argmax stops at the first NaN
             fault = f"NaN in generation {self.generation + 1}"

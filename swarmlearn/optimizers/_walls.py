@@ -13,9 +13,8 @@ class Walls:
     def __init__(self, low: Vector, high: Vector) -> None:
         self._low, self._high = low, high
         cushion = _CUSHION * (high - low)
-        self._cushion = np.where(
-            cushion > 0, cushion, 1
-        )  # a fixed coordinate has none to divide by
+        # A fixed coordinate has no cushion to divide by.
+        self._cushion = np.where(cushion > 0, cushion, 1)
         self._inner_low, self._inner_high = low + cushion, high - cushion
 
     def mirrored(self, points: Population) -> Population:

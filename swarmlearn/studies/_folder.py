@@ -53,7 +53,8 @@ def read_index(folder: Path, own: list[Any]) -> tuple[list[Record], bool]:
         absent = [
             Record(dict(row["labels"]), error=str(row["error"] or UNFINISHED)) for row in rows
         ]
-    pairs = zip(files, absent, strict=True)
-    return [
-        Record.read(f.read_bytes(), f, own) if f.is_file() else run for f, run in pairs
-    ], minimize
+    runs = [
+        Record.read(file.read_bytes(), file, own) if file.is_file() else run
+        for file, run in zip(files, absent, strict=True)
+    ]
+    return runs, minimize

@@ -82,9 +82,8 @@ def attempt(recipe: Callable[[], Recipe], labels: dict[str, Any]) -> Record:
 def _fresh_score(result: Any, task: Any, repeats: int, options: Mapping[str, Any]) -> float:
     """Return the mean score of a run's answer on seeds or episodes that the run never saw."""
     # Methods with the same seed meet the same ones. A tuner's own trial seeds have shorter keys.
-    seeds = (
-        np.random.SeedSequence(result.seed, spawn_key=(0, 0)).generate_state(repeats) >> 1
-    ).tolist()
+    sequence = np.random.SeedSequence(result.seed, spawn_key=(0, 0))
+    seeds = (sequence.generate_state(repeats) >> 1).tolist()
     if isinstance(result, LearningResult):
         scores = PolicySearch(task, result.policy).evaluate(episodes=repeats, seed=seeds[0])
     elif isinstance(result, TunerResult):
@@ -93,11 +92,8 @@ def _fresh_score(result: Any, task: Any, repeats: int, options: Mapping[str, Any
     elif isinstance(task, PolicySearch):
         scores = task.evaluate(result.best, episodes=repeats, seed=seeds[0])
     else:
-        best = (
-            result.best[None]
-            if options.get("batched") and not isinstance(task, Task)
-            else result.best
-        )
+        takes_rows = options.get("batched") and not isinstance(task, Task)
+        best = result.best[None] if takes_rows else result.best
         scores = np.array([task(best.copy()) for _ in seeds])
     return float(scores.mean())
 

@@ -209,7 +209,7 @@ class StudyResult:
         return len(self._levels(name)) > 1
 
     def _others(self, by: str) -> list[str]:
-        self._levels(by)
+        self._levels(by)  # raises if there is no such label
         return [name for name in self._factors if name != by and self._varies(name)]
 
     def _grouped(self, factors: list[str]) -> dict[Labels, list[Record]]:

@@ -77,7 +77,7 @@ def load(path: PathLike, *, classes: Iterable[Any] = ()) -> Any:
         if "index" not in document and not isinstance(thing, (Policy, Absent, *RESULTS)):
             raise TypeError("it holds neither a result nor a policy")
     if isinstance(thing, Absent):
-        thing()
+        thing()  # raises, and says which class to pass
     return load(path.parent, classes=own) if thing is None else thing
 
 

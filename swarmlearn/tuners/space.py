@@ -2,6 +2,7 @@
 
 import copy
 import graphlib
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 from typing import Any, Self
@@ -149,9 +150,7 @@ class Space(Mapping[str, Parameter]):
         always = [name for name in self if name not in self.held and not self._conditions[name]]
         if math.prod(self[name].size for name in always) > limit:
             return None
-        found = [
-            settings for settings, _ in zip(self.grid(limit + 1), range(limit + 1), strict=False)
-        ]
+        found = list(itertools.islice(self.grid(limit + 1), limit + 1))
         return None if len(found) > limit else np.array([self.encode(each) for each in found])
 
     def _levels(self, name: str, steps: int) -> list[Any]:

@@ -139,11 +139,11 @@ class HyperTuner(Search):
                 unless the first five all do.
             space: The parameters, by name.
             trials: How often to call the objective.
-            seed: Makes the run repeatable. The result holds the one used.
+            seed: Makes the run repeatable. The result holds the seed even if none is given.
             target: Stop at a score as good as this.
             patience: Stop after so many trials without a new best.
-            callback: Called with the running tuner after each trial. Return True to stop.
-            progress: Whether to show a bar. By default, a long run on a screen gets one.
+            callback: Called with the running tuner after each trial. True stops it.
+            progress: Whether to show a bar. By default, a long run on a screen shows one.
         """
         search = self.start(space, trials=trials, seed=seed, target=target, patience=patience)
         return search.run(objective, callback=callback, progress=progress)
@@ -160,10 +160,11 @@ class HyperTuner(Search):
         callback: Callable[[Self], object] | None = None,
         progress: bool | None = None,
     ) -> TunerResult:
-        """Search for the settings with the lowest score. See :meth:`maximize`."""
-        return self.start(
+        """Search for the settings with the lowest score. The arguments are :meth:`maximize`'s."""
+        search = self.start(
             space, trials=trials, seed=seed, minimize=True, target=target, patience=patience
-        ).run(objective, callback=callback, progress=progress)
+        )
+        return search.run(objective, callback=callback, progress=progress)
 
     def start(
         self,
@@ -263,9 +264,7 @@ class HyperTuner(Search):
             self.stage = "search"
             if (proposal := self._hook(self.propose)) is not None:
                 self._pending = self._checked(proposal, "propose")
-            elif (
-                any(trial["stage"] != "prior" for trial in self.records) or self._tried_everything()
-            ):
+            elif any(each["stage"] != "prior" for each in self.records) or self._tried_everything():
                 self._books.stop_reason = "exhausted"
             else:
                 raise ValueError(
@@ -334,9 +333,8 @@ class HyperTuner(Search):
         if (named := self._hook(self.recommend)) is self._confirmed:
             return None
         leader = self._checked(named, "recommend")
-        trials = self._groups.count(
-            self._first_trial_at.get(self.space.encode(leader).tobytes(), -1)
-        )
+        group = self._first_trial_at.get(self.space.encode(leader).tobytes(), -1)
+        trials = self._groups.count(group)
         if trials > 1:
             self._confirmed = named
         return leader if trials == 1 else None

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import field
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from .._arguments import Count, Range
+from .._arguments import Count, Natural
 from .bayesian import BayesianTuner
 from .parameters import Choice
 from .result import Trial
@@ -55,7 +55,7 @@ class TwoStageTuner(HyperTuner):
     confirm_leaders: bool = True
     structure_trials: Count = 4
     settings_trials: Count = 11
-    joint_trials: Annotated[int, Range(0)] = 10
+    joint_trials: Natural = 10
     structure_tuner: HyperTuner = BayesianTuner(soften=True)
     settings_tuner: HyperTuner = BayesianTuner(soften=True, radius=0.12)
     share_trials: bool = True
@@ -67,11 +67,8 @@ class TwoStageTuner(HyperTuner):
     def propose(self) -> Mapping[str, Any]:
         for _ in range(len(_ROUND) + 1):
             tuner = self._joint if self._name == "joint" else self.current
-            if (
-                tuner is not None
-                and len(self.records) < self._end
-                and not tuner._tried_everything()
-            ):
+            has_time = len(self.records) < self._end
+            if tuner is not None and has_time and not tuner._tried_everything():
                 self.stage = self._name
                 if (settings := tuner._hook(tuner.propose)) is not None:
                     settings = tuner._checked(settings, "propose")
