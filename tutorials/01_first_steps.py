@@ -75,7 +75,7 @@ acrobot, rng = sl.Acrobot(), np.random.default_rng(0)
 def play(policy):
     state, total = acrobot.start(rng), 0.0
     for _ in range(acrobot.max_steps):
-        action = policy(acrobot.observe(state))
+        action = np.clip(policy(acrobot.observe(state)), -1, 1)  # the motor's limit
         next_state = acrobot.step(state, action, rng)
         total += acrobot.reward(state, action, next_state, rng)
         state = next_state

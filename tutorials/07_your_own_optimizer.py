@@ -50,6 +50,9 @@ except TypeError as error:
 # 2. ``propose`` returns the next candidates, one a row.
 # 3. ``update`` receives them with their scores, where higher is *always* better. Then back to 2.
 #
+# ``self.best`` and ``self.best_score`` are kept for you. By the time of ``update``, they already
+# include its candidates.
+#
 # Settings are annotated class attributes, and state goes on ``self``. Take every random number from
 # ``self.rng``, so that a seed repeats a run. Here is a first draft.
 

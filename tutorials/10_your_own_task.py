@@ -84,7 +84,8 @@ class Pendulum(sl.Environment):
 # - **Chance comes from** ``rng``, so that a seed repeats a run.
 #
 # We let the policy see the cosine and sine, since the angle itself jumps at the bottom. This task
-# never ends early. One that does would also have ``is_terminal(self, state)``.
+# never ends early. One that does would also have ``is_terminal(self, state)``, and a reward for
+# ending would test ``next_state``.
 #
 # Most mistakes in an environment raise no error, and only make learning worse. ``sl.check`` looks
 # for the common ones.
@@ -198,8 +199,8 @@ sl.plots.final_scores(searches.scores("fresh_score", by="task"), xlabel="Return,
 # .. math:: \alpha_n = \frac{\alpha}{1 + n / \text{patience}}
 #
 # An agent, too, stores nothing on ``self``. Its ``memory`` method makes any arrays that it needs,
-# once a run. Its ``update`` finds them in ``run.memory``, beside ``run.table``. Here is a first
-# draft. Can you see what is wrong with it?
+# once a run. Its ``update`` finds them in ``run.memory``, beside ``run.table`` and the random
+# stream ``run.rng``. Here is a first draft. Can you see what is wrong with it?
 
 
 @sl.compiled

@@ -23,7 +23,15 @@ class Loop:
     def __call__(self, *arguments: Any) -> Any:
         if self._entry is None:
             self._entry = self._mirror.entry(arguments) if self.is_compiled else self.interpreted
-        return self._entry(*arguments)
+        try:
+            return self._entry(*arguments)
+        except Exception as error:
+            if self.has_users_code:
+                error.add_note(
+                    f"This was raised in compiled code, which holds {self._users_names}."
+                    " Remove @compiled to see the line."
+                )
+            raise
 
     @property
     def is_compiled(self) -> bool:
@@ -43,11 +51,14 @@ class Loop:
     def require_agreement(self, interpreted: Any, compiled: Any) -> None:
         """Raise unless two results, tuples of numbers and arrays, agree up to rounding."""
         if not _close(interpreted, compiled):
-            names = ", ".join(function.__qualname__ for function in self._mirror.users_functions)
             raise CompileError(
-                f"Compiled and plain Python disagree on the first steps of {names}."
+                f"Compiled and plain Python disagree on the first steps of {self._users_names}."
                 " Look for whole numbers beyond 2**63, or remove @compiled."
             )
+
+    @property
+    def _users_names(self) -> str:
+        return ", ".join(dict.fromkeys(f.__qualname__ for f in self._mirror.users_functions))
 
     @functools.cached_property
     def _mirror(self) -> Any:

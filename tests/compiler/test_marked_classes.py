@@ -223,7 +223,7 @@ def hides_a_root(self, state, action, next_state, rng):
     ],
 )
 def test_a_fault_in_the_last_step_raises(reward, error):
-    with pytest.raises(error):
+    with pytest.raises(error, match=f"compiled code, which holds .*{reward.__name__}"):
         score(with_reward(reward))
 
 

@@ -42,6 +42,7 @@ def check_3(answer):
         task = sl.PolicySearch(sl.Acrobot(gravity=gravity), sl.MLP(hidden=8))
         runs = [sl.PSO().maximize(task, evaluations=1500, seed=seed) for seed in range(5)]
         found, wanted = answer.trained_height(gravity, 3), runs[3].best_score
+        assert np.ndim(found) == 0, "trained_height must return one number: the best score."
         assert found == wanted, f"trained_height({gravity}, 3) should be {wanted}, not {found}."
         heights[gravity] = np.median([run.best_score for run in runs])
     outcome = "higher" if heights[1.6] > heights[9.8] else "lower"

@@ -29,6 +29,13 @@ def check_2(answer):
     """Where do the random numbers come from? Which way is better, inside an optimizer? And does
     Followers(jitter=0.5) differ from Followers()?"""
     sl.check(answer.Followers)
+    search = answer.Followers(population_size=2).start([(0, 1)], evaluations=10, seed=0)
+    first = search.ask()
+    search.tell([0, 0])
+    second = search.ask()
+    search.tell([1, -1])
+    wanted = [second[0], first[1]]
+    assert np.array_equal(search.members, wanted), "A member must move only to a higher score."
 
 
 def check_3(answer):
