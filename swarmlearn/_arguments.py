@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import textwrap
 import types
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -78,12 +79,11 @@ def checked(name: str, value: Any, annotation: Any) -> Any:
         return bool(value)
     ours = origin is None and getattr(annotation, "__module__", "").startswith("swarmlearn")
     if ours and isinstance(annotation, type) and not isinstance(value, annotation):
+        shown = textwrap.shorten(repr(value), 80)
         cure = getattr(annotation, "_how_to_make_one", "")
         if isinstance(value, type):
             cure = f" Call it: {value.__name__}()."
-        raise TypeError(
-            f"{name} must be an instance of {annotation.__name__}, not {value!r}.{cure}"
-        )
+        raise TypeError(f"{name} must be an instance of {annotation.__name__}, not {shown}.{cure}")
     return value
 
 

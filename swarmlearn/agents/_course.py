@@ -52,7 +52,7 @@ class Course:
         self.menu = action_menu(environment.action_space, agent.actions)
         self.seed = seed_or_entropy(seed if resume is None else resume.seed)
         self.returns, self.lengths = np.zeros(episodes), np.zeros(episodes, np.int64)
-        self.evaluations: dict[int, float] = {}
+        self.greedy_returns: dict[int, float] = {}
         self.done = 0
 
         values = self._first_table(table if resume is None else resume.table)
@@ -65,7 +65,7 @@ class Course:
             rng.bit_generator.state, self.done = resume.random_state, len(resume.returns)
             self.returns = np.concatenate([resume.returns, self.returns])
             self.lengths = np.concatenate([resume.lengths, self.lengths])
-            self.evaluations = dict(zip(resume.evaluated_at, resume.evaluations, strict=True))
+            self.greedy_returns = dict(zip(resume.evaluated_at, resume.greedy_returns, strict=True))
 
     def take(self, every: int | None, episodes: int, progress: bool | None) -> LearningResult:
         """Learn to the end, evaluating the greedy policy for `episodes` after each `every`."""
@@ -94,12 +94,13 @@ class Course:
                     if every is not None and self.done % every == 0:
                         task = PolicySearch(self.environment, self._policy())
                         returns = task.evaluate(episodes=episodes, seed=self.seed)
-                        self.evaluations[self.done] = returns.mean()
+                        self.greedy_returns[self.done] = returns.mean()
                     bar.update(self.done, recent=self.returns[: self.done][-100:].mean())
             if np.isnan(self.run.table).any():
                 raise FloatingPointError(
-                    f"{name}'s table holds NaN. Check that each reward is a number, and try a"
-                    " smaller step_size: with accumulating traces, a large one diverges."
+                    f"{name}'s table holds NaN. Check that each reward is a number, and that"
+                    " no method of your own divides 0 by 0 or overflows. Or try a smaller"
+                    " step_size: with accumulating traces, a large one diverges."
                 )
         except BaseException as error:
             if isinstance(error, IndexError) and str(UNCHOSEN) in str(error):
@@ -144,8 +145,8 @@ class Course:
             lengths=self.lengths[:episodes],
             table=self.run.table,
             policy=self._policy(),
-            evaluated_at=np.array(list(self.evaluations), np.int64),
-            evaluations=np.array(list(self.evaluations.values()), np.float64),
+            evaluated_at=np.array(list(self.greedy_returns), np.int64),
+            greedy_returns=np.array(list(self.greedy_returns.values()), np.float64),
             memory=self.run.memory,
             seed=self.seed,
             random_state=dict(self.run.rng.bit_generator.state),

@@ -22,7 +22,7 @@ class LearningResult:
         table: The values, with a row for each state and a column for each action.
         policy: The greedy policy, to roll out, animate or save.
         evaluated_at: After how many episodes the greedy policy was evaluated.
-        evaluations: Its mean return at each of those times.
+        greedy_returns: Its mean return at each of those times.
         memory: The agent's own arrays, if it has any.
         seed: The seed, which repeats the run.
         random_state: Where the random stream stopped, for ``resume``.
@@ -38,7 +38,7 @@ class LearningResult:
     table: Array = field(repr=False)
     policy: Policy = field(repr=False)
     evaluated_at: NDArray[np.int64] = field(repr=False)
-    evaluations: Array = field(repr=False)
+    greedy_returns: Array = field(repr=False)
     memory: Any = field(repr=False)
     seed: int
     random_state: dict[str, Any] = field(repr=False)

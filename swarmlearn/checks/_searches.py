@@ -153,8 +153,10 @@ class SearchSuite(Suite):
             f"On a smooth hill in {dimension} dimensions, with {budget:,} evaluations, it missed"
             f" the top by {np.median(reached):.2g} of the range in a typical run. It should come"
             f" within {near:.2g}, as random search does once in {1 / LUCK:.0f} runs.\nDoes propose"
-            " use what was learned? Do the steps suit the range? Does a record start at 0,"
-            ' although scores can be negative? For a baseline, pass skip="beats_random_search".'
+            " use what was learned? Is a comparison the wrong way round, or with self.best_score,"
+            " which already includes the scores that update gets? Do the steps suit the range?"
+            " Does a record start at 0, although scores can be negative?"
+            ' For a baseline, pass skip="beats_random_search".'
         )
 
 

@@ -203,6 +203,10 @@ def brief(value: Any) -> str:
 def _described(error: Exception) -> str:
     """Return an error's text, and the last line of the user's own code that it came through."""
     text = f"{type(error).__name__}: {error}"
+    if isinstance(error, AttributeError) and error.name == "rng":
+        text += (
+            ". Only a search has self.rng. An agent has run.rng, and an environment an argument."
+        )
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         file = Path(frame.filename)
         if frame.line and not any(map(file.is_relative_to, _NOT_THE_USERS)):

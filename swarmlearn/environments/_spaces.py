@@ -89,6 +89,7 @@ class Whole(Frozen):
             raise ValueError(
                 "An action or observation is outside its Discrete space."
                 " It must be one whole number, from the space's start to start + n - 1."
+                " sl.check(environment) and sl.check(policy, environment) say which."
             )
         return int(numbers[0])
 

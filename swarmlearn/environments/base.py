@@ -134,7 +134,10 @@ class Environment(Frozen):
         name, rng = type(self).__name__, np.random.default_rng(0)
         state = self.start(rng)
         if not _is_state(state):
-            raise TypeError(f"{name}.start must return a tuple of numbers, not {state!r}.")
+            raise TypeError(
+                f"{name}.start must return a tuple of numbers, not {state!r}."
+                " A tuple of one needs its comma, as in (0,)."
+            )
         seen, size = self.observe(state), self._observations.size
         if len(as_floats(seen)) != size or not _is_state(tuple(as_floats(seen))):
             raise ValueError(

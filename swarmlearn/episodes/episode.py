@@ -37,6 +37,8 @@ class Episode:
     environment: Environment
     new_rng: Callable[[], Generator] = field(repr=False)
 
+    _how_to_make_one = " Record one with task.rollout(result.best), or with sl.rollout."
+
     def __len__(self) -> int:
         return len(self.rewards)
 

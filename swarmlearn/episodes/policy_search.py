@@ -115,10 +115,13 @@ class PolicySearch(Frozen):
         return player
 
     def _one(self, parameters: ArrayLike) -> Array:
-        if np.shape(parameters) != (self.dimension,):
+        if hasattr(parameters, "best"):
+            raise TypeError("parameters is a search's whole result. Pass result.best.")
+        if (shape := np.shape(parameters)) != (self.dimension,):
+            cure = " For a population, use scores." if len(shape) == 2 else ""
             raise ValueError(
                 f"parameters must be {self.dimension} numbers for {self.policy!r}, not an array of"
-                f" shape {np.shape(parameters)}. For a population, use scores."
+                f" shape {shape}.{cure}"
             )
         return self._rows(np.asarray(parameters)[None])
 

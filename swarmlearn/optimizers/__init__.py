@@ -1,15 +1,16 @@
 """Optimizers: searches for the best point in a box, without gradients."""
 
 from . import functions
-from ._ant_colony import AntColony
-from ._bee_colony import ArtificialBeeColony
-from ._cmaes import CMAES
-from ._cuckoo_search import CuckooSearch
-from ._de import DE
-from ._es import ES
-from ._ga import GA
 from ._objective import Task
-from ._operators import (
+from .ant_colony import AntColony
+from .base import Optimizer
+from .bee_colony import ArtificialBeeColony
+from .cmaes import CMAES
+from .cuckoo_search import CuckooSearch
+from .de import DE
+from .es import ES
+from .ga import GA
+from .operators import (
     BlendCrossover,
     GaussianMutation,
     RankRoulette,
@@ -17,10 +18,9 @@ from ._operators import (
     UniformCrossover,
     UniformMutation,
 )
-from ._optimizer import Optimizer
-from ._pso import PSO
-from ._random_search import RandomSearch
-from ._result import OptimizerResult
+from .pso import PSO
+from .random_search import RandomSearch
+from .result import OptimizerResult
 
 __all__ = [
     "CMAES",

@@ -128,7 +128,7 @@ def animate_population(
     if minimize is None and not isinstance(function, Function):
         raise TypeError("Say which way to search: pass minimize=True or minimize=False.")
     x, y, heights = _survey(function, bounds)
-    stage, seed = Stage(titles, 1.0, margin=0.55), seed_or_entropy(seed)
+    stage, seed = Stage(titles, 1.0, margin=0.72), seed_or_entropy(seed)
     box, lowest = [x[[0, -1]], y[[0, -1]]], minimize is None or minimize
     films: list[list[_Snapshot]] = []
 

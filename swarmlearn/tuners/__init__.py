@@ -1,13 +1,13 @@
 """Tuners, which search for the settings of anything that can be scored."""
 
 from .acquisition import expected_improvement
+from .base import HyperTuner
 from .bayesian import BayesianTuner
 from .gaussian_process import GaussianProcess
 from .parameters import Choice, Integer, Real
 from .random_tuner import RandomTuner
 from .result import TunerResult
 from .space import Space
-from .tuner import HyperTuner
 from .two_stage import TwoStageTuner
 
 __all__ = [

@@ -10,10 +10,10 @@ import numpy as np
 from .._arguments import Count, Positive
 from .._search import Scores
 from .acquisition import expected_improvement
+from .base import HyperTuner
 from .gaussian_process import Candidates, GaussianProcess, KernelMaker, make_kernel, matern_kernel
 from .parameters import Choice
 from .space import Points, Space, Values
-from .tuner import HyperTuner
 
 _CANDIDATES = 256  # judged together, since a call of GPy costs more than a candidate does
 _ALWAYS_REFIT = 30  # beyond so many trials, the kernel is refitted when they have grown by a tenth

@@ -1,7 +1,7 @@
 """Random search."""
 
+from .base import HyperTuner
 from .space import Values
-from .tuner import HyperTuner
 
 
 class RandomTuner(HyperTuner):

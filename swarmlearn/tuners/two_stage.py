@@ -5,11 +5,11 @@ from dataclasses import field
 from typing import TYPE_CHECKING, Any
 
 from .._arguments import Count, Natural
+from .base import HyperTuner
 from .bayesian import BayesianTuner
 from .parameters import Choice
 from .result import Trial
 from .space import Space, Values
-from .tuner import HyperTuner
 
 _ROUND = ("structure", "settings", "joint", "settings")
 

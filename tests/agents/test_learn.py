@@ -25,7 +25,7 @@ def test_stopping_saving_and_resuming_equals_an_unbroken_run():
     half = pickle.loads(pickle.dumps(learn(100, seed=0, evaluate_every=70)))
     table = half.table.copy()
     resumed = learn(200, resume=half, evaluate_every=70)
-    for name in ("table", "returns", "lengths", "evaluated_at", "evaluations"):
+    for name in ("table", "returns", "lengths", "evaluated_at", "greedy_returns"):
         assert np.array_equal(getattr(resumed, name), getattr(whole, name))
     assert np.array_equal(half.table, table)
 
@@ -34,7 +34,7 @@ def test_evaluation_plays_the_greedy_policy_and_leaves_learning_alone():
     result = learn(seed=0, evaluate_every=100, evaluation_episodes=4)
     assert np.array_equal(result.table, learn(seed=0).table)
     greedy = sl.PolicySearch(sl.CartPole(), result.policy).evaluate(episodes=4, seed=0)
-    assert (result.evaluated_at[-1], result.evaluations[-1]) == (300, greedy.mean())
+    assert (result.evaluated_at[-1], result.greedy_returns[-1]) == (300, greedy.mean())
 
 
 def test_continuous_actions_come_from_a_menu():

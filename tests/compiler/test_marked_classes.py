@@ -261,7 +261,9 @@ def unknown_call(self, state, action, next_state, rng):
 
 
 def mixed_types(self, state, action, next_state, rng):
-    return len(state if action > 0 else "text")
+    for _ in range(int(state[1])):
+        state = "text"
+    return len(state)
 
 
 def misspells(self, state, action, next_state, rng):

@@ -153,3 +153,13 @@ def test_the_progress_bar_says_when_a_run_is_plain_python(capsys):
     assert "plain Python" in capsys.readouterr().err
     sl.PSO().maximize(sl.PolicySearch(sl.CartPole(), sl.MLP()), evaluations=5, progress=True)
     assert "plain Python" not in capsys.readouterr().err
+
+
+def test_a_result_in_place_of_parameters_or_an_episode_gets_the_cure():
+    task = sl.PolicySearch(sl.Acrobot(), sl.MLP())
+    result = sl.PSO().maximize(task, evaluations=30, seed=0)
+    with pytest.raises(TypeError, match="Pass result.best"):
+        task.rollout(result)
+    with pytest.raises(TypeError, match="task.rollout") as caught:
+        sl.plots.animate(result)
+    assert len(str(caught.value)) < 220

@@ -27,7 +27,7 @@ from ._objective import (
     read_scores,
     scoring,
 )
-from ._result import OptimizerResult
+from .result import OptimizerResult
 
 Callback = Callable[[Any], object]
 
@@ -109,7 +109,8 @@ class Optimizer(Search):
     def update(self, candidates: Population, scores: Scores) -> None:
         """Learn from the proposed candidates, as repaired, and from their scores.
 
-        Both arrays are yours to keep. A batch that the budget cut short is never passed.
+        Both arrays are yours to keep, and :attr:`best` already includes them. A batch that the
+        budget cut short is never passed.
         """
 
     def repair(self, candidates: Population) -> Population:

@@ -8,7 +8,7 @@ import numpy as np
 from .._arguments import Fraction, Positive, Range
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
+from .base import Optimizer
 
 
 class CuckooSearch(Optimizer):

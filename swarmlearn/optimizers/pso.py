@@ -7,7 +7,7 @@ import numpy as np
 from .._arguments import Fraction, NonNegative, Positive
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
+from .base import Optimizer
 
 
 class PSO(Optimizer):

@@ -2,7 +2,7 @@
 
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
+from .base import Optimizer
 
 
 class RandomSearch(Optimizer):

@@ -7,8 +7,8 @@ import numpy as np
 from .._arguments import Fraction, Range
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
 from ._selection import at_random
+from .base import Optimizer
 
 
 class DE(Optimizer):

@@ -11,9 +11,9 @@ from .._search import Scores
 from ._blas import on_one_thread
 from ._cmaes_rates import Rates
 from ._objective import Population, Vector
-from ._optimizer import Optimizer
 from ._selection import fittest
 from ._walls import Walls
+from .base import Optimizer
 
 _WIDEST = 0.5  # the largest standard deviation, as a share of the box's width
 

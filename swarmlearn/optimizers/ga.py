@@ -9,9 +9,9 @@ from numpy.random import Generator
 from .._arguments import Fraction, Range
 from .._search import Scores
 from ._objective import Population, Vector
-from ._operators import BlendCrossover, GaussianMutation, Tournament
-from ._optimizer import Optimizer
 from ._selection import Indexes, fittest
+from .base import Optimizer
+from .operators import BlendCrossover, GaussianMutation, Tournament
 
 
 class GA(Optimizer):

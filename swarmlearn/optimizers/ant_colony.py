@@ -7,8 +7,8 @@ import numpy as np
 from .._arguments import Count, Positive, Range, check_size
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
 from ._selection import by_weight, fittest
+from .base import Optimizer
 
 
 class AntColony(Optimizer):

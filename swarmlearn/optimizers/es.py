@@ -7,8 +7,8 @@ import numpy as np
 from .._arguments import Count, Positive
 from .._search import Scores
 from ._objective import Population
-from ._optimizer import Optimizer
 from ._selection import at_random, fittest
+from .base import Optimizer
 
 
 class ES(Optimizer):
