@@ -89,7 +89,9 @@ def difference(ours, theirs):
 def verdict(low, high):
     if low > -MARGIN and high < MARGIN:
         return "level"
-    return "ahead" if high < 0 else "behind" if low > 0 else "unclear"
+    if high < MARGIN:
+        return "ahead" if high < 0 else "level or ahead"
+    return "behind" if low > 0 else "unclear"
 
 
 def functions_that_differ(ours, theirs):
@@ -106,7 +108,7 @@ def functions_that_differ(ours, theirs):
 
 def matched(call, budget, seeds):
     print(f"\nMatched settings: {budget} evaluations per dimension, {seeds} seeds")
-    line = "{:14} {:>3} {:>6} {:>6}  {:24} {:8} {}".format
+    line = "{:14} {:>3} {:>6} {:>6}  {:24} {:14} {}".format
     print(line("Method, peer", "n", "Ours", "Peer", "Gap (95% interval)", "Verdict", "Differ"))
     for name, methods in MATCHED.items():
         for dimension in DIMENSIONS:
