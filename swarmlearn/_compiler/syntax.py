@@ -69,11 +69,22 @@ class _Spellings(ast.NodeTransformer):
             if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
         }
 
-    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
         self.generic_visit(node)
-        names = sorted(self.written_into.intersection(_stored(node)))
-        widened = (_assign(name, _call("widened", ast.Name(name, ast.Load()))) for name in names)
-        return [node, *(ast.copy_location(line, node) for line in widened)]
+        for target in node.targets:
+            node.value = self._widened(target, node.value)
+        return node
+
+    def _widened(self, target: ast.expr, value: ast.expr) -> ast.expr:
+        """Widen a list only where it is made: a copy would part it from its other names."""
+        match target, value:
+            case ast.Tuple(names), ast.Tuple(values) if len(names) == len(values):
+                return ast.Tuple(list(map(self._widened, names, values)), ast.Load())
+            case ast.Name(name), (
+                ast.List() | ast.ListComp() | ast.BinOp() | ast.Call(ast.Name("list"))
+            ) if name in self.written_into:
+                return _call("widened", value)
+        return value
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)

@@ -50,6 +50,12 @@ class Switch(Policy):
                 f"Switch's second policy, {type(self.second).__name__}, has no cost_to_go."
                 " Give it one, or subclass Switch and write hands_over(self, observation)."
             )
+        # A class's own act is refused where it is defined. This catches one from another parent.
+        if overrides(self, Switch, "act") and not overrides(self, Switch, "act_with_memory"):
+            raise TypeError(
+                f"{type(self).__name__}.act would never be used, as a Switch passes on its parts'"
+                " memory. Override hands_over or act_with_memory instead."
+            )
 
     @cached_property
     def parameter_count(self) -> int:

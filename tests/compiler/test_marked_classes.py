@@ -116,6 +116,17 @@ def test_python_that_numba_lacks_agrees_too():
     assert score(Idioms()) == pytest.approx(score(unmarked(Idioms())), rel=1e-12)
 
 
+def test_a_list_with_two_names_stays_one_list():
+    def shares(self, state, action, next_state, rng):
+        seen = [0, 0]
+        same = seen
+        if state[1] > 5:
+            same[0] = 1
+        return seen[0]
+
+    assert score(with_reward(shares)) == 2
+
+
 def test_whole_numbers_that_become_floats_work_in_lanes():
     candidates = np.random.default_rng(0).normal(size=(9, 3))
     fast, plain = (sl.PolicySearch(e, sl.LinearPolicy()) for e in (Line(), unmarked(Line())))

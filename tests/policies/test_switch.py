@@ -81,6 +81,12 @@ def test_mistakes_are_named():
             def act(self, parameters, observation):
                 return -super().act(parameters, observation)
 
+    class Idle(sl.Policy):
+        def act(self, parameters, observation):
+            return 0.0
+
+    with pytest.raises(TypeError, match="act would never be used"):
+        type("Mixed", (Idle, sl.Switch), {})(sl.MLP(), HOLD)
     with pytest.raises(TypeError, match="MLP, has no cost_to_go"):
         sl.Switch(HOLD, sl.MLP())
     with pytest.raises(ValueError, match="threshold must be above 0"):
