@@ -54,8 +54,8 @@ def _assign(name: str, value: ast.expr) -> ast.Assign:
     return ast.Assign([ast.Name(name, ast.Store())], value)
 
 
-def _stored(*nodes: ast.AST) -> Iterator[str]:
-    for name in (inner for node in nodes for inner in ast.walk(node)):
+def _stored(node: ast.AST) -> Iterator[str]:
+    for name in ast.walk(node):
         if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store):
             yield name.id
 

@@ -104,7 +104,7 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
     code = vars(function).get("compilable_code") or rewritten(function.__code__)
     free = function.__code__.co_freevars
     cells = dict(zip(free, function.__closure__ or (), strict=True))
-    outside = ChainMap(function.__globals__, {"any": any, "all": all})
+    outside = ChainMap(function.__globals__, vars(builtins))
     paths, attributes, code_digest = _reads(code)
     parts: dict[tuple[str, ...], Translation] = {}
     for path, line in paths:
@@ -119,7 +119,7 @@ def _translated(function: Any, parents: tuple[type, ...], callers: tuple[Any, ..
         elif name in cells or name in outside:
             value = cells[name].cell_contents if name in cells else outside[name]
             parts |= _followed(path, value, (*callers, function), line, parents)
-        elif not hasattr(builtins, name):
+        else:
             raise refusal(function, line, f"{name} is not defined", "Check the name")
     key = digest_of(function.__qualname__, code_digest, function.__defaults__, _digests(parts))
     own = is_library(function)

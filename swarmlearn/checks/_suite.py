@@ -92,10 +92,10 @@ class Suite(ABC):
             return Outcome(name, "skipped", str(skip))
         except Failure as failure:
             cause = failure.__cause__ if isinstance(failure.__cause__, Exception) else None
-            message = f"{_described(cause)}\n{failure}" if cause else str(failure)
+            message = f"{_described(cause, self.rng_advice)}\n{failure}" if cause else str(failure)
             return Outcome(name, "failed", message, cause)
         except Exception as error:
-            return Outcome(name, "failed", _described(error), error)
+            return Outcome(name, "failed", _described(error, self.rng_advice), error)
         return Outcome(name, "passed")
 
     def check_runs(self) -> None:
@@ -200,13 +200,11 @@ def brief(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float | np.number) else repr(value)
 
 
-def _described(error: Exception) -> str:
+def _described(error: Exception, rng_advice: str) -> str:
     """Return an error's text, and the last line of the user's own code that it came through."""
     text = f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and error.name == "rng":
-        text += (
-            ". Only a search has self.rng. An agent has run.rng, and an environment an argument."
-        )
+        text += f". {rng_advice}"
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         file = Path(frame.filename)
         if frame.line and not any(map(file.is_relative_to, _NOT_THE_USERS)):

@@ -115,3 +115,11 @@ def test_the_manual_lists_every_check_and_no_other():
     kinds = sl.DE, sl.RandomTuner, sl.SARSA, sl.CartPole, sl.MLP
     names = {case.name for kind in kinds for case in sl.check_cases(kind)}
     assert set(re.findall(r"\* - ``(\w+)``", manual)) == names
+
+
+def test_an_agent_that_reaches_for_self_rng_is_sent_to_run_rng():
+    class Coin(sl.TDAgent):
+        def next_value(self, values, step):
+            return self.rng.choice(values)
+
+    assert "run.rng" in sl.check(Coin, raises=False)["runs"].message

@@ -33,7 +33,6 @@ PAGES = ["README.md", "docs/index.rst", *(f"docs/{name}.rst" for name in HOW_TOS
 # The page on checking speaks of the reader's own classes, and of MyQ once it is mended.
 READERS_CLASSES = {
     "MyQ": sl.QLearning,
-    "MyPolicy": sl.LinearPolicy,
     "GridSearch": sl.RandomTuner,
     "MonteCarlo": sl.SARSA,
 }
